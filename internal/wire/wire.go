@@ -1,0 +1,120 @@
+// Package wire holds the JSON bodies of the HTTP API, shared by the server and its clients.
+package wire
+
+import "time"
+
+// Settings are the parts of an item that a repeated PUT replaces. A zero value means "not set".
+type Settings struct {
+	Name         string     `json:"name,omitempty"`
+	PerUserLimit int64      `json:"per_user_limit,omitempty"`
+	HoldSeconds  int64      `json:"hold_seconds,omitempty"`
+	StartsAt     *time.Time `json:"starts_at,omitempty"`
+	EndsAt       *time.Time `json:"ends_at,omitempty"`
+	Waves        []Wave     `json:"waves,omitempty"`
+	// Challenge is the difficulty of the buyers' proof of work, in bits.
+	Challenge int64 `json:"challenge,omitempty"`
+	// Rehearsal marks a throwaway item, whose events reach no webhook.
+	Rehearsal bool `json:"rehearsal,omitempty"`
+}
+
+// Wave holds back Stock units until At.
+type Wave struct {
+	At    time.Time `json:"at"`
+	Stock int64     `json:"stock"`
+}
+
+// PutItem is the body of PUT /v1/admin/items/{item}.
+type PutItem struct {
+	Stock int64 `json:"stock"`
+	Settings
+}
+
+// Adjustment is the body of POST /v1/admin/items/{item}/adjustments.
+type Adjustment struct {
+	Delta         int64  `json:"delta"`
+	Reason        string `json:"reason"`
+	ExpectedTotal *int64 `json:"expected_total,omitempty"`
+}
+
+// Item is an item with its counters.
+type Item struct {
+	ID        string `json:"id"`
+	State     string `json:"state"`
+	Total     int64  `json:"total"`
+	Available int64  `json:"available"`
+	Held      int64  `json:"held"`
+	Sold      int64  `json:"sold"`
+	// InitialStock is the stock first loaded, which a repeated PUT must match.
+	InitialStock int64 `json:"initial_stock"`
+	Settings
+	// OpensAt is when the sale, or its next wave, opens.
+	OpensAt    *time.Time `json:"opens_at,omitempty"`
+	Durable    bool       `json:"durable"`
+	ServerTime *time.Time `json:"server_time,omitempty"`
+	Stale      bool       `json:"stale,omitempty"`
+}
+
+// Order is one purchase.
+type Order struct {
+	ID         string     `json:"id"`
+	ItemID     string     `json:"item_id"`
+	UserID     string     `json:"user_id"`
+	Quantity   int64      `json:"quantity"`
+	Status     string     `json:"status"`
+	Durable    bool       `json:"durable"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ExpiresAt  *time.Time `json:"expires_at"`
+	PaymentRef *string    `json:"payment_ref"`
+	Restocked  bool       `json:"restocked,omitempty"`
+}
+
+// Refund is a payment that bought nothing, and that the shop must give back.
+type Refund struct {
+	OrderID    string    `json:"order_id"`
+	ItemID     string    `json:"item_id"`
+	UserID     string    `json:"user_id"`
+	Quantity   int64     `json:"quantity"`
+	PaymentRef string    `json:"payment_ref"`
+	Reason     string    `json:"reason"`
+	CreatedAt  time.Time `json:"created_at"`
+}
+
+// Event is one line of the feed and of the stock ledger.
+type Event struct {
+	ID     string    `json:"id"`
+	Type   string    `json:"type"`
+	At     time.Time `json:"at"`
+	Actor  string    `json:"actor"`
+	ItemID string    `json:"item_id"`
+	// Change is what the event added to each of the item's counters.
+	Change     Counts `json:"change"`
+	Reason     string `json:"reason,omitempty"`
+	PaymentRef string `json:"payment_ref,omitempty"`
+	Order      *Order `json:"order,omitempty"`
+	Item       *Item  `json:"item,omitempty"`
+}
+
+// Counts are an item's four counters.
+type Counts struct {
+	Total     int64 `json:"total"`
+	Available int64 `json:"available"`
+	Held      int64 `json:"held"`
+	Sold      int64 `json:"sold"`
+}
+
+// Page is one part of a list. NextCursor is empty on the last page; the event feed has no last page.
+type Page[T any] struct {
+	Data       []T    `json:"data"`
+	NextCursor string `json:"next_cursor,omitempty"`
+}
+
+// Problem is an RFC 9457 error body.
+type Problem struct {
+	Status    int        `json:"status"`
+	Title     string     `json:"title"`
+	Detail    string     `json:"detail"`
+	Code      string     `json:"code"`
+	Retryable bool       `json:"retryable"`
+	Field     string     `json:"field,omitempty"`
+	OpensAt   *time.Time `json:"opens_at,omitempty"`
+}

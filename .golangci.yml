@@ -1,0 +1,89 @@
+version: "2"
+
+run:
+  relative-path-mode: gomod
+  allow-serial-runners: true # wait for another checkout's run rather than fail
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    # Mistakes
+    - bodyclose
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gosec
+    - makezero
+    - nilnesserr
+    - rowserrcheck
+    - testifylint
+    # Clarity
+    - copyloopvar
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+    # Layout
+    - depguard
+
+  settings:
+    # Each library has one home, so that the rest of the code sees only small interfaces.
+    depguard:
+      rules:
+        flags:
+          files: ["!${base-path}/cmd/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: github.com/alecthomas/kong, desc: only cmd reads flags }]
+        gin:
+          files: ["!${base-path}/api/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: github.com/gin-gonic/gin, desc: only api serves HTTP with Gin }]
+        redis:
+          files: ["!${base-path}/stock/**", "!${base-path}/limiter/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: github.com/redis/go-redis, desc: only stock and limiter talk to Redis }]
+        redsync:
+          files: ["!${base-path}/stock/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: github.com/go-redsync/redsync, desc: only stock takes Redis locks }]
+        kafka:
+          files: ["!${base-path}/mq/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: github.com/segmentio/kafka-go, desc: only mq talks to Kafka }]
+        gorm:
+          files: ["!${base-path}/repo/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: gorm.io, desc: only repo keeps the books }]
+        goose:
+          files: ["!${base-path}/migrations/**", "!${base-path}/internal/testenv/**", "!${base-path}/bench/**", "!${base-path}/test/**", "!$test"]
+          deny: [{ pkg: github.com/pressly/goose, desc: only migrations changes the schema }]
+    gosec:
+      excludes:
+        - G104 # errcheck reports unchecked errors
+        - G115 # flags every integer conversion; counts and lanes are bounded where they enter
+        - G304 # commands read the files that their user names
+        - G404 # math/rand is for jitter and seeded tests; secrets use crypto/rand
+    misspell:
+      ignore-rules: [cancelled] # an order status
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    testifylint:
+      disable:
+        - require-error # a test may go on after a failed check
+        - float-compare # JSON and metrics carry whole numbers as floats
+
+  exclusions:
+    presets:
+      - comments # a name that explains itself needs no comment
+      - std-error-handling # Close, Flush and printing
+    rules:
+      # Test code runs programs and holds credentials that it made itself.
+      - path: _test\.go$|^internal/testenv/|^bench/|^test/
+        linters: [gosec]
+
+formatters:
+  enable: [gofmt, goimports]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,29 @@
+.DEFAULT_GOAL := help
+.PHONY: help build test lint lint-go lint-shell servers-up servers-down
+
+PACKAGES ?= ./...
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/flashsale, a static binary
+	CGO_ENABLED=0 go build -trimpath -o bin/flashsale ./cmd/flashsale
+
+test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock for one package)
+	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 1 -count=1 -timeout 40m $(PACKAGES)
+
+lint: lint-go lint-shell ## Run every static check
+
+lint-go: ## Run go vet and golangci-lint
+	go vet $(PACKAGES)
+	scripts/tool golangci-lint run $(PACKAGES)
+
+lint-shell: ## Run shellcheck
+	scripts/tool shellcheck --external-sources $$(grep -rlE '^#(!.*| shellcheck shell=)(ba)?sh$$' scripts .ci)
+
+servers-up: ## Start Redis, MySQL and Kafka on loopback, installing them if need be
+	scripts/servers up
+	@echo 'To point "go test" at them: eval "$$(scripts/servers env)"'
+
+servers-down: ## Stop them; their data stays in .servers
+	scripts/servers down

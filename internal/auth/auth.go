@@ -1,0 +1,152 @@
+// Package auth tells who sent a request: an admin, the shop's back end, a buyer or nobody.
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Role is a kind of caller.
+type Role int
+
+// The roles, from least to most trusted.
+const (
+	Anonymous Role = iota
+	Buyer
+	Backend
+	Admin
+)
+
+// Caller is who sent a request. UserID is set only for a Buyer.
+type Caller struct {
+	Role   Role
+	UserID string
+}
+
+// Config holds the credentials. Each list takes two entries, so that one can be rotated at a time.
+type Config struct {
+	AdminTokens []string
+	APIKeys     []string
+	// JWTSecrets verify buyers' HS256 tokens.
+	JWTSecrets []string
+	// JWTPublicKey is PEM with RSA or P-256 public keys, which verify RS256 and ES256 tokens.
+	JWTPublicKey []byte
+	// JWKSURL serves such keys as a JWK Set.
+	JWKSURL string
+	// JWTIssuer and JWTAudience are checked when set.
+	JWTIssuer   string
+	JWTAudience string
+	// JWTLeeway allows for the shop's clock.
+	JWTLeeway time.Duration
+	// Log hears of failed JWK Set refreshes. Nil means slog's default.
+	Log *slog.Logger
+}
+
+const maxPerKind = 2
+
+var (
+	errScheme  = errors.New(`the Authorization header must be "Bearer" and a token`)
+	errUnknown = errors.New("the token is not an admin token, an API key or a buyer's JWT")
+)
+
+// digest stands in for a token, so that a comparison's time does not even depend on its length.
+type digest = [sha256.Size]byte
+
+type staticToken struct {
+	digest digest
+	role   Role
+}
+
+// Authenticator checks Authorization headers. It is safe for concurrent use.
+type Authenticator struct {
+	static []staticToken
+	buyers *buyerTokens
+}
+
+// New checks config and fetches its JWK Set, which it keeps fresh until ctx ends.
+func New(ctx context.Context, config Config) (*Authenticator, error) {
+	if err := checkSecrets(config); err != nil {
+		return nil, err
+	}
+	buyers, err := newBuyerTokens(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	a := &Authenticator{buyers: buyers}
+	for role, tokens := range map[Role][]string{Admin: config.AdminTokens, Backend: config.APIKeys} {
+		for _, token := range tokens {
+			a.static = append(a.static, staticToken{sha256.Sum256([]byte(token)), role})
+		}
+	}
+	return a, nil
+}
+
+// Identify returns the caller behind an Authorization header. No header is Anonymous.
+// An error means 401, and its text is safe to show to the caller.
+func (a *Authenticator) Identify(authorizationHeader string) (Caller, error) {
+	if authorizationHeader == "" {
+		return Caller{}, nil
+	}
+	scheme, token, _ := strings.Cut(authorizationHeader, " ")
+	token = strings.TrimSpace(token)
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+		return Caller{}, errScheme
+	}
+
+	var onStack [256]byte
+	presented := sha256.Sum256(append(onStack[:0], token...))
+	role := int(Anonymous)
+	for i := range a.static {
+		known := &a.static[i]
+		role = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(presented[:], known.digest[:]), int(known.role), role)
+	}
+	if Role(role) != Anonymous {
+		return Caller{Role: Role(role)}, nil
+	}
+
+	if strings.Count(token, ".") != 2 {
+		return Caller{}, errUnknown
+	}
+	user, err := a.buyers.verify(token, presented)
+	if err != nil {
+		return Caller{}, err
+	}
+	return Caller{Role: Buyer, UserID: user}, nil
+}
+
+func checkSecrets(config Config) error {
+	var seen []string
+	for _, kind := range []struct {
+		flag     string
+		secrets  []string
+		inHeader bool
+	}{
+		{"--admin-token", config.AdminTokens, true},
+		{"--api-key", config.APIKeys, true},
+		{"--jwt-secret", config.JWTSecrets, false},
+	} {
+		if len(kind.secrets) > maxPerKind {
+			return fmt.Errorf("%s has %d values, and takes at most %d", kind.flag, len(kind.secrets), maxPerKind)
+		}
+		for _, secret := range kind.secrets {
+			switch {
+			case secret == "":
+				return fmt.Errorf("%s is empty", kind.flag)
+			case kind.inHeader && (secret != strings.TrimSpace(secret) || strings.ContainsFunc(secret, unicode.IsControl)):
+				return fmt.Errorf("%s has a line break, a control character or outer spaces, which no header can carry", kind.flag)
+			case slices.Contains(seen, secret):
+				return fmt.Errorf("%s repeats another credential: all must differ", kind.flag)
+			}
+			seen = append(seen, secret)
+		}
+	}
+	return nil
+}

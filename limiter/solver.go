@@ -1,0 +1,8 @@
+package limiter
+
+import _ "embed"
+
+// SolverScript is the JavaScript module with which a browser solves a challenge.
+//
+//go:embed solver.mjs
+var SolverScript string

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test lint lint-go lint-shell servers-up servers-down
+.PHONY: help build test lint lint-go lint-shell lint-js lint-compose servers-up servers-down
 
 PACKAGES ?= ./...
 
@@ -12,7 +12,7 @@ build: ## Build bin/flashsale, a static binary
 test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock for one package)
 	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 1 -count=1 -timeout 40m $(PACKAGES)
 
-lint: lint-go lint-shell ## Run every static check
+lint: lint-go lint-shell lint-js lint-compose ## Run every static check
 
 lint-go: ## Run go vet and golangci-lint
 	go vet $(PACKAGES)
@@ -20,6 +20,15 @@ lint-go: ## Run go vet and golangci-lint
 
 lint-shell: ## Run shellcheck
 	scripts/tool shellcheck --external-sources $$(grep -rlE '^#(!.*| shellcheck shell=)(ba)?sh$$' scripts .ci)
+
+lint-js: node_modules/.package-lock.json ## Type-check the JavaScript
+	npm run --silent typecheck
+
+lint-compose: ## Check docker-compose.yml, and that it refuses to run without each secret
+	scripts/check-compose
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
 
 servers-up: ## Start Redis, MySQL and Kafka on loopback, installing them if need be
 	scripts/servers up

@@ -1,0 +1,175 @@
+package stockfile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|gesamt|合计|总计|合計)?:?$`)
+
+type rowReader struct {
+	options   Options
+	header    *header
+	separator rune
+	shop      shopColumns
+	file      *File
+
+	first     map[string]sighting
+	locations []string
+	sum       int64
+}
+
+// sighting is where an id first had a count.
+type sighting struct {
+	line     int
+	location string
+}
+
+func readRows(rows *records, h *header, options Options) (*File, error) {
+	r := &rowReader{
+		options: options, header: h, separator: rows.reader.Comma, shop: findShopColumns(h),
+		file:  &File{Columns: h.headings(), defaults: options.Defaults},
+		first: map[string]sighting{},
+	}
+	count := 0
+	for row, ok := rows.next(); ok; row, ok = rows.next() {
+		if count++; count > MaxRows {
+			return nil, fmt.Errorf("%w: the limit is %d rows; split it", ErrTooLarge, MaxRows)
+		}
+		r.read(row)
+	}
+	if count == 0 {
+		return nil, fmt.Errorf("the file has no rows below its header on line %d", h.line)
+	}
+	if len(r.file.Rows)+len(r.file.Skipped)+len(r.file.Bad) == 0 && len(r.locations) > 0 {
+		slices.Sort(r.locations)
+		return nil, fmt.Errorf("no row is at the location %s; the file has %s", quote(options.Location), quoteAll(slices.Compact(r.locations)))
+	}
+	return r.file, nil
+}
+
+func (r *rowReader) read(row record) {
+	cell := func(field Field) string { return unguard(row.cell(r.header.columns[field])) }
+	id, stock := cell(ItemID), cell(Stock)
+	note := func(notes *[]Note, message string) {
+		*notes = append(*notes, Note{Line: row.line, ItemID: fmt.Sprintf("%.*s", maxIDBytes, id), Message: message})
+	}
+	if fault := r.shapeFault(row); fault != "" {
+		note(&r.file.Bad, fault)
+		return
+	}
+	if id == r.file.Columns[ItemID] && stock == r.file.Columns[Stock] {
+		return // The header again, where two exports were joined.
+	}
+	name := r.shop.name(row, cell(Name))
+	location := row.cell(r.shop.location)
+	if r.options.Location != "" && r.shop.location != absent && !strings.EqualFold(location, r.options.Location) {
+		r.locations = append(r.locations, location)
+		return
+	}
+	if reason := r.skipReason(row, id, stock); reason != "" {
+		note(&r.file.Skipped, reason)
+		return
+	}
+
+	item, faults := r.parse(cell, name)
+	item.Line = row.line
+	if repeat := r.repeatFault(id, sighting{row.line, location}); repeat != "" {
+		faults = append(faults, repeat)
+	}
+	r.sum += item.Stock
+	if len(faults) > 0 {
+		note(&r.file.Bad, strings.Join(faults, ". Also, "))
+		return
+	}
+	r.file.Rows = append(r.file.Rows, item)
+}
+
+func (r *rowReader) shapeFault(row record) string {
+	if row.brokenQuote {
+		return `a quote is not closed where its cell ends; close it, and write a quote inside a quoted cell as ""`
+	}
+	width := len(r.header.cells)
+	if len(row.cells) <= width {
+		return ""
+	}
+	// Spare empty cells are harmless, unless an unquoted 1,200 pushed them out.
+	stock := r.header.columns[Stock]
+	splitCount := r.separator == ',' && twoReadings.MatchString(row.cell(stock)+","+row.cell(stock+1))
+	if !splitCount && !anyFilled(row.cells[width:]) {
+		return ""
+	}
+	return fmt.Sprintf("the row has %d cells and the header has %d; put quotes around text that contains %q, and write numbers without it",
+		len(row.cells), width, r.separator)
+}
+
+func (r *rowReader) skipReason(row record, id, stock string) string {
+	if reason := r.shop.skipReason(row, id, stock); reason != "" {
+		return reason
+	}
+	if len(r.first) > 0 && totalLabel.MatchString(id) {
+		if count, err := parseCount(stock, 0, maxCount); err == nil && count == r.sum {
+			return "it is the total of the rows above"
+		}
+	}
+	return ""
+}
+
+func (r *rowReader) parse(cell func(Field) string, name string) (item Row, faults []string) {
+	check := func(field Field, value string, err error) {
+		if err != nil {
+			faults = append(faults, fmt.Sprintf("%s %s %v", field, quote(value), err))
+		}
+	}
+	count := func(field Field, least, most int64) int64 {
+		if cell(field) == "" {
+			return 0
+		}
+		n, err := parseCount(cell(field), least, most)
+		check(field, cell(field), err)
+		return n
+	}
+	moment := func(field Field) *time.Time {
+		if cell(field) == "" {
+			return nil
+		}
+		t, err := ParseTime(cell(field), r.options.Timezone)
+		if check(field, cell(field), err); err != nil {
+			return nil
+		}
+		return &t
+	}
+
+	item.ID = cell(ItemID)
+	check(ItemID, item.ID, checkID(item.ID))
+	item.Stock = count(Stock, 0, maxCount)
+	item.Name = strings.Join(strings.Fields(name), " ")
+	check(Name, item.Name, checkText(item.Name, maxNameBytes))
+	item.PerUserLimit = count(PerUserLimit, 1, maxCount)
+	item.HoldSeconds = count(HoldSeconds, 1, maxHoldSeconds)
+	item.StartsAt, item.EndsAt = moment(StartsAt), moment(EndsAt)
+	item.fillBlanks(r.options.Defaults)
+	if err := CheckWindow(item.StartsAt, item.EndsAt); err != nil {
+		faults = append(faults, err.Error())
+	}
+	return item, faults
+}
+
+func (r *rowReader) repeatFault(id string, here sighting) string {
+	first, repeated := r.first[id]
+	switch {
+	case id == "":
+		return ""
+	case !repeated:
+		r.first[id] = here
+		return ""
+	case !strings.EqualFold(first.location, here.location):
+		return fmt.Sprintf("%s is stocked at %s and, on line %d, at %s; choose one with --location",
+			quote(id), quote(here.location), first.line, quote(first.location))
+	default:
+		return fmt.Sprintf("%s %s is repeated from line %d; keep one of the rows", ItemID, quote(id), first.line)
+	}
+}

@@ -1,0 +1,132 @@
+// Package stockfile reads stock files: our own CSV format, and the exports of Shopify and WooCommerce.
+package stockfile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"flashsale/internal/wire"
+)
+
+// A file past either limit is refused whole.
+const (
+	MaxBytes = 32 << 20
+	MaxRows  = 100_000
+)
+
+// ErrTooLarge marks a file past MaxBytes or MaxRows.
+var ErrTooLarge = errors.New("the file is too large")
+
+// Options settle what a file leaves open.
+type Options struct {
+	// Columns gives the heading to read for a field, in place of the known ones.
+	Columns map[Field]string
+	// Location picks one location of a Shopify inventory export.
+	Location string
+	// Timezone is that of times without an offset, which are refused if it is nil.
+	Timezone *time.Location
+	// Defaults gives the limit, hold and times of rows that have none.
+	Defaults wire.Settings
+}
+
+// Row is one item to load.
+type Row struct {
+	Line  int
+	ID    string
+	Stock int64
+	wire.Settings
+}
+
+// Note says why a line was skipped or is bad.
+type Note struct {
+	Line    int    `json:"line"`
+	ItemID  string `json:"item_id,omitempty"`
+	Message string `json:"message"`
+}
+
+// File is the outcome of reading. Nothing should be loaded from a file with Bad lines.
+type File struct {
+	// Columns gives the heading that each field was read from.
+	Columns map[Field]string
+	Rows    []Row
+	Skipped []Note
+	Bad     []Note
+
+	defaults wire.Settings
+}
+
+// Read checks a whole file. The error is for a file that cannot be read as a table; faults of single lines are in Bad.
+func Read(r io.Reader, options Options) (*File, error) {
+	if err := CheckDefaults(options.Defaults); err != nil {
+		return nil, err
+	}
+	text, err := readText(r)
+	if err != nil {
+		return nil, err
+	}
+	records, header, err := findHeader(text, options)
+	if err != nil {
+		return nil, err
+	}
+	return readRows(records, header, options)
+}
+
+// Merge lays a row over an item's present settings. A blank cell clears its setting; one that the file has no column for stays.
+func (f *File) Merge(row Row, settings wire.Settings) wire.Settings {
+	has := func(field Field) bool { return f.Columns[field] != "" }
+	if has(Name) {
+		settings.Name = row.Name
+	}
+	if has(PerUserLimit) || f.defaults.PerUserLimit != 0 {
+		settings.PerUserLimit = row.PerUserLimit
+	}
+	if has(HoldSeconds) || f.defaults.HoldSeconds != 0 {
+		settings.HoldSeconds = row.HoldSeconds
+	}
+	if has(StartsAt) || f.defaults.StartsAt != nil {
+		settings.StartsAt = row.StartsAt
+	}
+	if has(EndsAt) || f.defaults.EndsAt != nil {
+		settings.EndsAt = row.EndsAt
+	}
+	return settings
+}
+
+func (r *Row) fillBlanks(defaults wire.Settings) {
+	r.PerUserLimit = cmp.Or(r.PerUserLimit, defaults.PerUserLimit)
+	r.HoldSeconds = cmp.Or(r.HoldSeconds, defaults.HoldSeconds)
+	r.StartsAt = cmp.Or(r.StartsAt, defaults.StartsAt)
+	r.EndsAt = cmp.Or(r.EndsAt, defaults.EndsAt)
+}
+
+func readText(r io.Reader) ([]byte, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > MaxBytes {
+		return nil, fmt.Errorf("%w: the limit is %d MiB; split it, or delete the columns that are not needed", ErrTooLarge, MaxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return nil, err
+	}
+	// encoding/csv ends no line at a lone CR, which Excel's "Macintosh CSV" writes.
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, fmt.Errorf(`line %d is not UTF-8 text; in the spreadsheet, save the file as "CSV UTF-8"`, number)
+		}
+	}
+	return text, nil
+}

@@ -1,0 +1,113 @@
+package stockfile
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"flashsale/internal/wire"
+)
+
+// The service's limits, checked here so that a load does not stop half way.
+const (
+	maxIDBytes     = 128
+	maxNameBytes   = 255
+	maxCount       = 1_000_000_000_000
+	maxHoldSeconds = 30 * 24 * 60 * 60
+)
+
+var (
+	guarded     = regexp.MustCompile(`^(?:'([-+=@\d].*)|="([^"]*)")$`)
+	scientific  = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+	sheetError  = regexp.MustCompile(`^#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)$`)
+	twoReadings = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// Each number form captures the whole part and the fraction.
+	numberForms = []*regexp.Regexp{
+		regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:[ '’]\d{3})+)(?:[.,](\d+))?$`),
+		regexp.MustCompile(`^([1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.(\d+))?$`),
+		regexp.MustCompile(`^([1-9]\d{0,2}(?:\.\d{3})+)(?:,(\d+))?$`),
+	}
+	notDigit = regexp.MustCompile(`\D`)
+)
+
+// unguard removes what exporters add to keep a spreadsheet from reading a cell as a number or formula: '0017 and ="0017".
+func unguard(cell string) string {
+	if parts := guarded.FindStringSubmatch(cell); parts != nil {
+		return parts[1] + parts[2]
+	}
+	return cell
+}
+
+// plain turns full-width digits and no-break spaces into ordinary ones.
+func plain(text string) string {
+	return strings.Join(strings.Fields(width.Fold.String(text)), " ")
+}
+
+// CheckDefaults holds Options.Defaults to the limits of the cells that it stands in for.
+func CheckDefaults(defaults wire.Settings) error {
+	switch {
+	case defaults.PerUserLimit < 0 || defaults.PerUserLimit > maxCount:
+		return fmt.Errorf("%s must be from 1 to %d", PerUserLimit, int64(maxCount))
+	case defaults.HoldSeconds < 0 || defaults.HoldSeconds > maxHoldSeconds:
+		return fmt.Errorf("%s must be from 1 to %d", HoldSeconds, maxHoldSeconds)
+	}
+	return CheckWindow(defaults.StartsAt, defaults.EndsAt)
+}
+
+func checkID(id string) error {
+	switch {
+	case id == "":
+		return errors.New("is blank; give the row an id, or delete it")
+	case scientific.MatchString(id):
+		return errors.New("is a long number that a spreadsheet has rounded; format the column as text and enter the ids again")
+	case sheetError.MatchString(id):
+		return errors.New("is a spreadsheet's error; mend the formula")
+	}
+	return checkText(id, maxIDBytes)
+}
+
+func checkText(text string, maxBytes int) error {
+	switch {
+	case len(text) > maxBytes:
+		return fmt.Errorf("has %d bytes; shorten it to %d", len(text), maxBytes)
+	case strings.ContainsFunc(text, unicode.IsControl):
+		return errors.New("contains a line break or another control character; remove it")
+	}
+	return nil
+}
+
+// parseCount reads a whole number in any spelling that has one meaning. Its error completes a sentence about the value.
+func parseCount(cell string, least, most int64) (int64, error) {
+	text := strings.TrimPrefix(plain(cell), "+")
+	unsigned := strings.TrimLeft(text, "-−")
+	if twoReadings.MatchString(text) {
+		return 0, fmt.Errorf("could be %s or a decimal number; write it without a separator", notDigit.ReplaceAllString(text, ""))
+	}
+	if scientific.MatchString(text) {
+		return 0, errors.New("may have been rounded by a spreadsheet; format the column as a plain number and save again")
+	}
+	for _, form := range numberForms {
+		parts := form.FindStringSubmatch(unsigned)
+		if parts == nil {
+			continue
+		}
+		n, err := strconv.ParseInt(notDigit.ReplaceAllString(parts[1], ""), 10, 64)
+		switch {
+		case unsigned != text:
+			return 0, fmt.Errorf("is negative; write %d or more", least)
+		case strings.Trim(parts[2], "0") != "":
+			return 0, errors.New("is a fraction; write a whole number")
+		case err != nil || n > most:
+			return 0, fmt.Errorf("is too large; the most is %d", most)
+		case n < least:
+			return 0, fmt.Errorf("is too small; write %d or more, or leave the cell blank for none", least)
+		}
+		return n, nil
+	}
+	return 0, errors.New("is not a whole number; write digits only")
+}

@@ -1,0 +1,98 @@
+package operator
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"flashsale/internal/wire"
+)
+
+// Format is a form of the order export.
+type Format int
+
+const (
+	// CSV is RFC 4180 in UTF-8, with formulas kept as text.
+	CSV Format = iota
+	// Excel is CSV that survives a double click: it has a byte-order mark, and ids of digits are not rounded.
+	Excel
+	// JSONLines has one order on each line, unaltered.
+	JSONLines
+)
+
+var (
+	// A spreadsheet set to another separator also starts a cell after a semicolon or a tab.
+	formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-+=@＝＋－＠])`)
+	looksNumeric = regexp.MustCompile(`^\d[\d.eE-]*$`)
+)
+
+// ExportOrders streams orders, in constant memory, and gives their number. It calls onOrder after each.
+func ExportOrders(w io.Writer, orders iter.Seq2[wire.Order, error], format Format, onOrder func()) (count int, err error) {
+	sheet := csv.NewWriter(w)
+	write := func(order wire.Order) error { return sheet.Write(orderCells(order, format)) }
+	first := "order_id"
+	if format == Excel {
+		first = "\uFEFF" + first
+	}
+	if format == JSONLines {
+		encoder := json.NewEncoder(w)
+		write = func(order wire.Order) error { return encoder.Encode(order) }
+	} else if err := sheet.Write([]string{first, "item_id", "user_id", "quantity", "status", "created_at", "expires_at", "payment_ref", "restocked"}); err != nil {
+		return 0, err
+	}
+	for order, err := range orders {
+		if err == nil {
+			err = write(order)
+		}
+		if err != nil {
+			return count, err
+		}
+		count++
+		onOrder()
+	}
+	sheet.Flush()
+	return count, sheet.Error()
+}
+
+func orderCells(order wire.Order, format Format) []string {
+	text := func(cell string) string {
+		if format == Excel && looksNumeric.MatchString(cell) {
+			return `="` + cell + `"`
+		}
+		return formulaStart.ReplaceAllString(cell, "$1'$2")
+	}
+	return []string{
+		text(order.ID), text(order.ItemID), text(order.UserID), number(order.Quantity), order.Status,
+		exactMoment(&order.CreatedAt), exactMoment(order.ExpiresAt), text(paymentRef(order)), strconv.FormatBool(order.Restocked),
+	}
+}
+
+func exactMoment(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.UTC().Format("2006-01-02T15:04:05.000Z")
+}
+
+// WriteWhole replaces the file at path only if write succeeds, so that half an export is never taken for a whole one.
+func WriteWhole(path string, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return errors.New(path + " is not a regular file")
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(partial.Name()) }()
+	if err := errors.Join(write(partial), partial.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), path)
+}

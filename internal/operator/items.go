@@ -1,0 +1,117 @@
+package operator
+
+import (
+	"fmt"
+	"strings"
+
+	"flashsale/internal/preload"
+	"flashsale/internal/stockfile"
+	"flashsale/internal/wire"
+)
+
+// Items lists items with their counters.
+func Items(items []wire.Item) Report {
+	return list(items, "No items.", []string{"ITEM", "STATE", "TOTAL", "AVAILABLE", "HELD", "SOLD", "OPENS", "NAME"}, func(item wire.Item) []string {
+		return []string{item.ID, item.State, number(item.Total), number(item.Available), number(item.Held), number(item.Sold), moment(item.OpensAt), item.Name}
+	})
+}
+
+// Item shows one item with its settings.
+func Item(item wire.Item) Report {
+	rows := [][]string{
+		{"Item", item.ID},
+		{"Name", item.Name},
+		{"State", item.State},
+		{"Total", number(item.Total)},
+		{"Available", number(item.Available)},
+		{"Held", number(item.Held)},
+		{"Sold", number(item.Sold)},
+		{"First loaded", number(item.InitialStock)},
+		{"Limit per buyer", setting(item.PerUserLimit)},
+		{"Hold seconds", setting(item.HoldSeconds)},
+		{"Starts", moment(item.StartsAt)},
+		{"Ends", moment(item.EndsAt)},
+		{"Next opening", moment(item.OpensAt)},
+		{"Challenge bits", setting(item.Challenge)},
+	}
+	for i, wave := range item.Waves {
+		rows = append(rows, []string{fmt.Sprint("Wave ", i+1), fmt.Sprintf("%d at %s", wave.Stock, moment(&wave.At))})
+	}
+	return Report{item, details(rows)}
+}
+
+type preloadOutcome struct {
+	DryRun bool `json:"dry_run"`
+	// Loaded is the number of items that were created or updated.
+	Loaded int `json:"loaded"`
+	*preload.Plan
+}
+
+// DryRun shows what loading a plan would do.
+func DryRun(plan *preload.Plan) Report {
+	text := planNotes(plan)
+	if plan.Err() == nil {
+		text += steps(plan.Steps)
+		if unchecked := plan.Count(preload.Unchecked); unchecked > 0 {
+			text += fmt.Sprintf("Dry run: %s read, %d skipped. Only the file was checked; give --admin-token to compare it with the service.\n",
+				counted(unchecked, "item"), len(plan.Skipped))
+		} else {
+			text += fmt.Sprintf("Dry run: %d to create, %d to update, %d unchanged, %d skipped.\n",
+				plan.Count(preload.Create), plan.Count(preload.Update), plan.Count(preload.Leave), len(plan.Skipped))
+		}
+	}
+	return Report{preloadOutcome{DryRun: true, Plan: plan}, text}
+}
+
+// Loaded shows a plan of which loaded rows were sent.
+func Loaded(plan *preload.Plan, loaded int) Report {
+	text := planNotes(plan)
+	if plan.Err() == nil && loaded == plan.Pending() {
+		text += fmt.Sprintf("%d created, %d updated, %d unchanged, %d skipped.\n",
+			plan.Count(preload.Create), plan.Count(preload.Update), plan.Count(preload.Leave), len(plan.Skipped))
+	}
+	return Report{preloadOutcome{Loaded: loaded, Plan: plan}, text}
+}
+
+// BadLines has a line of text for each line that keeps a plan from loading.
+func BadLines(plan *preload.Plan) string {
+	var out strings.Builder
+	for _, bad := range plan.Bad {
+		fmt.Fprintf(&out, "line %d: %s\n", bad.Line, Printable(bad.Message))
+	}
+	return out.String()
+}
+
+func planNotes(plan *preload.Plan) string {
+	var columns []string
+	for _, field := range stockfile.Fields {
+		if heading := plan.Columns[field]; heading == string(field) {
+			columns = append(columns, heading)
+		} else if heading != "" {
+			columns = append(columns, fmt.Sprintf("%s from %q", field, heading))
+		}
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "Columns: %s\n", strings.Join(columns, ", "))
+	for _, skipped := range plan.Skipped {
+		what := "the row"
+		if skipped.ItemID != "" {
+			what = skipped.ItemID
+		}
+		fmt.Fprintf(&out, "line %d: skipped %s: %s\n", skipped.Line, Printable(what), Printable(skipped.Message))
+	}
+	return out.String()
+}
+
+func steps(steps []preload.Step) string {
+	return list(steps, "", []string{"LINE", "ITEM", "STOCK", "LIMIT", "HOLD", "STARTS", "ENDS", "NAME", "ACTION"}, func(step preload.Step) []string {
+		action := []string{string(step.Action)}
+		for _, field := range step.Changes {
+			action = append(action, string(field))
+		}
+		return []string{
+			number(int64(step.Line)), step.ItemID, number(step.Stock), setting(step.PerUserLimit), setting(step.HoldSeconds),
+			moment(step.StartsAt), moment(step.EndsAt), step.Name, strings.Join(action, " "),
+		}
+	}).text
+}

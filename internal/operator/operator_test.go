@@ -1,0 +1,97 @@
+package operator_test
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/operator"
+	"flashsale/internal/wire"
+)
+
+func text(t *testing.T, report operator.Report) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, report.Write(&out, false))
+	return out.String()
+}
+
+func TestTablesEscapeAndAlign(t *testing.T) {
+	got := text(t, operator.Items([]wire.Item{
+		{ID: "茶壶", State: "open", Settings: wire.Settings{Name: "a\x1b[2J\n\u202eb"}},
+		{ID: "kettle", State: "open"},
+	}))
+	assert.Equal(t, `ITEM    STATE  TOTAL  AVAILABLE  HELD  SOLD  OPENS  NAME
+茶壶    open   0      0          0     0            a\x1b[2J\n\u202eb
+kettle  open   0      0          0     0
+`, got)
+}
+
+func export(t *testing.T, format operator.Format, order wire.Order) [][]string {
+	t.Helper()
+	var out strings.Builder
+	_, err := operator.ExportOrders(&out, func(yield func(wire.Order, error) bool) { yield(order, nil) }, format, func() {})
+	require.NoError(t, err)
+	rows, err := csv.NewReader(strings.NewReader(out.String())).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 2)
+	return rows
+}
+
+func TestExportKeepsFormulasAsText(t *testing.T) {
+	for given, want := range map[string]string{
+		"=1+1": "'=1+1", "+49": "'+49", "-2": "'-2", "@SUM(A1)": "'@SUM(A1)", " =1": "' =1", "a;=1": "a;'=1",
+		"ann@example.com": "ann@example.com", `a-b, "c"`: `a-b, "c"`, "0017": "0017",
+	} {
+		row := export(t, operator.CSV, wire.Order{ItemID: given, UserID: given, PaymentRef: &given})[1]
+		assert.Equal(t, []string{want, want, want}, []string{row[1], row[2], row[7]})
+	}
+}
+
+func TestExcelExportKeepsLongIDs(t *testing.T) {
+	rows := export(t, operator.Excel, wire.Order{ID: "7300000000000000123", ItemID: "0017", UserID: "=1"})
+	assert.Equal(t, "\uFEFForder_id", rows[0][0])
+	assert.Equal(t, []string{`="7300000000000000123"`, `="0017"`, "'=1"}, rows[1][:3])
+}
+
+func TestAFailedExportLeavesTheOldFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "orders.csv")
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	err := operator.WriteWhole(path, func(w io.Writer) error {
+		_, _ = io.WriteString(w, "half")
+		return errors.New("cut off")
+	})
+	require.EqualError(t, err, "cut off")
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "old", string(content))
+	entries, err := os.ReadDir(filepath.Dir(path))
+	require.NoError(t, err)
+	assert.Len(t, entries, 1)
+}
+
+func TestAuditNamesEachDifference(t *testing.T) {
+	got := text(t, operator.Audit(wire.Audit{
+		ItemsChecked: 2, Problems: []string{"lane 3 is halted"},
+		Items: []wire.ItemAudit{{ItemID: "mug", Differences: []string{"available differs", "sold differs"}}},
+	}))
+	assert.Equal(t, "lane 3 is halted\nmug: available differs\nmug: sold differs\n2 items checked.\n", got)
+}
+
+func TestDiagnosisShowsRemediesAndOpenings(t *testing.T) {
+	opens := time.Date(2031, 3, 8, 20, 0, 0, 0, time.UTC)
+	got := text(t, operator.Diagnosis(
+		wire.Diagnosis{Findings: []wire.Finding{{Check: "eviction", Level: "failure", Detail: "allkeys-lru", Remedy: "set noeviction"}}},
+		[]wire.Item{{ID: "on-sale"}, {ID: "later", OpensAt: &opens}}, time.FixedZone("JST", 9*60*60)))
+	assert.Contains(t, got, "later  Sat 2031-03-08 20:00:00 UTC  Sun 2031-03-09 05:00:00 JST")
+	assert.Contains(t, got, "Remedy: set noeviction")
+	assert.NotContains(t, got, "on-sale")
+}

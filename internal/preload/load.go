@@ -1,0 +1,63 @@
+package preload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// parallelPuts lets the service merge many rows into one batch for each lane.
+const parallelPuts = 64
+
+// Err says why the plan cannot be loaded, or is nil.
+func (p *Plan) Err() error {
+	switch {
+	case len(p.Bad) == 1:
+		return errors.New("1 bad line; nothing was loaded")
+	case len(p.Bad) > 1:
+		return fmt.Errorf("%d bad lines; nothing was loaded", len(p.Bad))
+	case len(p.Steps) == 0:
+		return errors.New("every row was skipped; nothing was loaded")
+	}
+	return nil
+}
+
+// Pending is the number of rows that Load sends.
+func (p *Plan) Pending() int { return len(p.Steps) - p.Count(Leave) }
+
+// Load sends the rows that change something, and gives the number that are known to be logged. It stops at the
+// first failure; loading the file again goes on from there. If not nil, onRow is called concurrently after each row.
+func (p *Plan) Load(ctx context.Context, catalog Catalog, onRow func()) (int, error) {
+	if err := p.Err(); err != nil {
+		return 0, err
+	}
+	var loaded atomic.Int64
+	// Rows in flight at a failure run to their end, so that the count is true.
+	group, stopped := errgroup.WithContext(ctx)
+	group.SetLimit(parallelPuts)
+	for _, step := range p.Steps {
+		if step.Action == Leave {
+			continue
+		}
+		group.Go(func() error {
+			if err := stopped.Err(); err != nil {
+				return err
+			}
+			if _, err := catalog.PutItem(ctx, step.ItemID, step.PutItem); err != nil {
+				return fmt.Errorf("line %d, %q: %w", step.Line, step.ItemID, err)
+			}
+			loaded.Add(1)
+			if onRow != nil {
+				onRow()
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return int(loaded.Load()), fmt.Errorf("%w; %d of %d rows were loaded, and it is safe to load the file again", err, loaded.Load(), p.Pending())
+	}
+	return int(loaded.Load()), nil
+}

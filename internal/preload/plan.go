@@ -1,0 +1,153 @@
+// Package preload compares a stock file with the service's items, and loads what differs.
+package preload
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"flashsale/internal/stockfile"
+	"flashsale/internal/wire"
+)
+
+// Catalog is the service's items, over HTTP or in the process.
+type Catalog interface {
+	Items(ctx context.Context) iter.Seq2[wire.Item, error]
+	// PutItem returns nil only once the change is logged.
+	PutItem(ctx context.Context, id string, item wire.PutItem) (wire.Item, error)
+}
+
+// Action is what a load does with a row.
+type Action string
+
+// The actions. Unchecked is that of every row of a plan that was made without the service.
+const (
+	Create    Action = "create"
+	Update    Action = "update"
+	Leave     Action = "leave"
+	Unchecked Action = "unchecked"
+)
+
+// Step is one row, with the settings that its item will have.
+type Step struct {
+	Line   int    `json:"line"`
+	ItemID string `json:"item_id"`
+	Action Action `json:"action"`
+	wire.PutItem
+	// Changes names the settings that an Update alters.
+	Changes []stockfile.Field `json:"changes,omitempty"`
+}
+
+// Plan is what a load would do. One with Bad lines cannot be loaded.
+type Plan struct {
+	Columns map[stockfile.Field]string `json:"columns"`
+	Steps   []Step                     `json:"items"`
+	Skipped []stockfile.Note           `json:"skipped"`
+	Bad     []stockfile.Note           `json:"bad"`
+}
+
+// FileOnly plans without the service: it knows the file's own faults, and no conflicts.
+func FileOnly(file *stockfile.File) *Plan {
+	plan := emptyPlan(file)
+	for _, row := range file.Rows {
+		plan.Steps = append(plan.Steps, newStep(row, Unchecked, row.Settings))
+	}
+	return plan
+}
+
+// NewPlan changes nothing. Rows that the service would refuse join the file's bad lines.
+func NewPlan(ctx context.Context, catalog Catalog, file *stockfile.File) (*Plan, error) {
+	existing := make(map[string]*wire.Item, len(file.Rows))
+	for _, row := range file.Rows {
+		existing[row.ID] = nil
+	}
+	for item, err := range catalog.Items(ctx) {
+		if err != nil {
+			return nil, fmt.Errorf("list the items: %w", err)
+		}
+		if _, inFile := existing[item.ID]; inFile {
+			existing[item.ID] = &item
+		}
+	}
+
+	plan := emptyPlan(file)
+	for _, row := range file.Rows {
+		item := existing[row.ID]
+		if item == nil {
+			plan.Steps = append(plan.Steps, newStep(row, Create, row.Settings))
+			continue
+		}
+		step := newStep(row, Leave, file.Merge(row, item.Settings))
+		if err := conflict(step, item); err != nil {
+			plan.Bad = append(plan.Bad, stockfile.Note{Line: row.Line, ItemID: row.ID, Message: err.Error()})
+			continue
+		}
+		if step.Changes = changes(item.Settings, step.Settings); len(step.Changes) > 0 {
+			step.Action = Update
+		}
+		plan.Steps = append(plan.Steps, step)
+	}
+	slices.SortStableFunc(plan.Bad, func(a, b stockfile.Note) int { return cmp.Compare(a.Line, b.Line) })
+	return plan, nil
+}
+
+// Count gives the number of steps with an action.
+func (p *Plan) Count(action Action) (count int) {
+	for _, step := range p.Steps {
+		if step.Action == action {
+			count++
+		}
+	}
+	return count
+}
+
+// emptyPlan has no nil list, so that its JSON has no null.
+func emptyPlan(file *stockfile.File) *Plan {
+	return &Plan{
+		Columns: file.Columns,
+		Steps:   make([]Step, 0, len(file.Rows)),
+		Skipped: append([]stockfile.Note{}, file.Skipped...),
+		Bad:     append([]stockfile.Note{}, file.Bad...),
+	}
+}
+
+func newStep(row stockfile.Row, action Action, settings wire.Settings) Step {
+	return Step{Line: row.Line, ItemID: row.ID, Action: action, PutItem: wire.PutItem{Stock: row.Stock, Settings: settings}}
+}
+
+func conflict(step Step, item *wire.Item) error {
+	switch {
+	case item.State == "closed":
+		return fmt.Errorf("%q is closed; delete the row, or give it a new id", item.ID)
+	case step.Stock != item.InitialStock:
+		return fmt.Errorf(`%q was first loaded with stock %d, not %d; write %d here, and change its stock with "flashsale item add"`,
+			item.ID, item.InitialStock, step.Stock, item.InitialStock)
+	}
+	return stockfile.CheckWindow(step.StartsAt, step.EndsAt)
+}
+
+func changes(before, after wire.Settings) (fields []stockfile.Field) {
+	same := map[stockfile.Field]bool{
+		stockfile.Name:         before.Name == after.Name,
+		stockfile.PerUserLimit: before.PerUserLimit == after.PerUserLimit,
+		stockfile.HoldSeconds:  before.HoldSeconds == after.HoldSeconds,
+		stockfile.StartsAt:     sameTime(before.StartsAt, after.StartsAt),
+		stockfile.EndsAt:       sameTime(before.EndsAt, after.EndsAt),
+	}
+	for _, field := range stockfile.Fields {
+		if isSame, isSetting := same[field]; isSetting && !isSame {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func sameTime(a, b *time.Time) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Equal(*b)
+}

@@ -1,0 +1,97 @@
+package preload_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/preload"
+	"flashsale/internal/stockfile"
+	"flashsale/internal/wire"
+)
+
+type catalog struct {
+	mu      sync.Mutex
+	items   map[string]wire.Item
+	puts    int
+	failing string
+}
+
+func (c *catalog) Items(context.Context) iter.Seq2[wire.Item, error] {
+	return func(yield func(wire.Item, error) bool) {
+		for _, item := range c.items {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (c *catalog) PutItem(_ context.Context, id string, put wire.PutItem) (wire.Item, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id == c.failing {
+		return wire.Item{}, errors.New("unavailable")
+	}
+	c.puts++
+	c.items[id] = wire.Item{ID: id, InitialStock: put.Stock, Settings: put.Settings}
+	return c.items[id], nil
+}
+
+func plan(t *testing.T, c *catalog, text string) *preload.Plan {
+	t.Helper()
+	file, err := stockfile.Read(strings.NewReader(text), stockfile.Options{})
+	require.NoError(t, err)
+	plan, err := preload.NewPlan(t.Context(), c, file)
+	require.NoError(t, err)
+	return plan
+}
+
+func TestConflictsStopTheWholeLoad(t *testing.T) {
+	end := time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC)
+	c := &catalog{items: map[string]wire.Item{
+		"more":   {ID: "more", InitialStock: 5},
+		"closed": {ID: "closed", InitialStock: 5, State: "closed"},
+		"late":   {ID: "late", InitialStock: 5, Settings: wire.Settings{EndsAt: &end}},
+	}}
+	p := plan(t, c, "sku,stock,starts_at\nnew,5\nmore,6\nbad,x\nclosed,5\nlate,5,2031-02-01T00:00:00Z\n")
+	require.Len(t, p.Bad, 4)
+	for i, want := range []string{"first loaded with stock 5, not 6", "not a whole number", "is closed", "is not after starts_at"} {
+		assert.Equal(t, i+3, p.Bad[i].Line)
+		assert.Contains(t, p.Bad[i].Message, want)
+	}
+	_, err := p.Load(t.Context(), c, nil)
+	require.EqualError(t, err, "4 bad lines; nothing was loaded")
+	assert.Zero(t, c.puts)
+}
+
+func TestALoadThatFailedGoesOnWhereItStopped(t *testing.T) {
+	const rows = 500
+	var text strings.Builder
+	text.WriteString("sku,stock\n")
+	for i := range rows {
+		fmt.Fprintf(&text, "item-%d,%d\n", i, i)
+	}
+	c := &catalog{items: map[string]wire.Item{}, failing: "item-200"}
+	loaded, err := plan(t, c, text.String()).Load(t.Context(), c, nil)
+	require.ErrorContains(t, err, `line 202, "item-200": unavailable`)
+	assert.Equal(t, c.puts, loaded)
+
+	c.failing = ""
+	rest, err := plan(t, c, text.String()).Load(t.Context(), c, nil)
+	require.NoError(t, err)
+	assert.Equal(t, rows, loaded+rest)
+	assert.Equal(t, rows, c.puts)
+}
+
+func TestAFileOfSkippedRowsIsNoSuccess(t *testing.T) {
+	assert.ErrorContains(t, plan(t, &catalog{}, "sku,stock\nA,\n").Err(), "every row was skipped")
+}

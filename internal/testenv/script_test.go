@@ -45,14 +45,15 @@ func TestScriptStopsOnlyTheServersItStartedForACommand(t *testing.T) {
 	s := newScript(t)
 	s.expect(0, "start", "redis")
 
-	output := s.expect(7, "with", "sh", "-c", `echo "$FLASHSALE_TEST_REDIS"; exit 7`)
+	output := s.expect(0, "with", "printenv", "FLASHSALE_TEST_REDIS")
 	assert.Contains(t, output, "redis://"+loopback(s.redisPort))
 	assert.Contains(t, output, "mysql is ready")
 	assert.Contains(t, output, "kafka is ready")
 	assert.Regexp(t, `^redis: running.*\nmysql: stopped\nkafka: stopped\n$`, s.expect(1, "status"))
 
 	s.expect(0, "kill", "redis")
-	assert.Contains(t, s.expect(1, "status"), "redis: stopped")
+	s.expect(7, "with", "sh", "-c", "exit 7")
+	assert.Equal(t, "redis: stopped\nmysql: stopped\nkafka: stopped\n", s.expect(1, "status"))
 }
 
 func TestScriptNamesAPortThatIsTaken(t *testing.T) {

@@ -113,7 +113,7 @@ func TestTheBrowserSolverSatisfiesTheVerifier(t *testing.T) {
 	c := NewChallenges(client, "shop", time.Hour)
 	const program = `
 		import { rejects } from "node:assert";
-		import { solve } from "./solver.mjs";
+		import { solve } from "./solver.js";
 		const [challenge, bits] = process.argv.slice(1);
 		await rejects(solve({ challenge }), TypeError);
 		await rejects(solve({ challenge, bits: 32 }, { signal: AbortSignal.timeout(1) }), { name: "TimeoutError" });

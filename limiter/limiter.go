@@ -73,6 +73,19 @@ func (l *Limiter) AllowGlobal() Decision {
 	return l.globalPolicy.take(l.global, l.now())
 }
 
+// AllowGlobalRead is AllowGlobal for a read. It leaves half of the bucket to purchases,
+// so that a storm of refreshes cannot starve them.
+func (l *Limiter) AllowGlobalRead() Decision {
+	if l.global == nil {
+		return Decision{Allowed: true}
+	}
+	now, reserved := l.now(), l.globalPolicy.burst/2
+	if spare := l.global.TokensAt(now) - float64(reserved); spare < 1 {
+		return l.globalPolicy.refusal(spare)
+	}
+	return l.globalPolicy.take(l.global, now)
+}
+
 // AllowItem takes a token from the item's bucket.
 func (l *Limiter) AllowItem(item string) Decision {
 	if l.items == nil {
@@ -101,6 +114,11 @@ func (l *Limiter) AllowUser(user string) Decision {
 		l.unshared.add(user, report)
 	}
 	return decision
+}
+
+// AllowCancel takes a token from a second bucket of the user's, which buying and reading do not drain.
+func (l *Limiter) AllowCancel(user string) Decision {
+	return l.AllowUser(user + "\ncancel") // No user id has a line break.
 }
 
 // LimitsAddresses reports whether any limit needs the client's address.
@@ -136,8 +154,12 @@ func (p policy) take(bucket *rate.Limiter, now time.Time) Decision {
 	if bucket.AllowN(now, 1) {
 		return Decision{Allowed: true}
 	}
+	return p.refusal(bucket.TokensAt(now))
+}
+
+func (p policy) refusal(tokens float64) Decision {
 	return Decision{
-		RetryAfter: p.refillTime(1 - bucket.TokensAt(now)),
+		RetryAfter: p.refillTime(1 - tokens),
 		Policy:     p.name,
 		Quota:      p.burst,
 		Window:     p.refillTime(float64(p.burst)),

@@ -45,6 +45,16 @@ func TestEachBucketHoldsASecondAndRefills(t *testing.T) {
 	}
 }
 
+func TestReadsLeaveTokensToPurchasesAndPurchasesToCancels(t *testing.T) {
+	l, _ := stopped(Config{Global: 10, User: 3})
+	assert.Equal(t, 5, allowedOf(20, l.AllowGlobalRead))
+	assert.Equal(t, 5, allowedOf(20, l.AllowGlobal))
+	assert.Equal(t, 600*time.Millisecond, l.AllowGlobalRead().RetryAfter)
+
+	assert.Equal(t, 3, allowedOf(20, func() Decision { return l.AllowUser("ann") }))
+	assert.Equal(t, 3, allowedOf(20, func() Decision { return l.AllowCancel("ann") }))
+}
+
 func TestARateBelowOneStillAllowsOne(t *testing.T) {
 	l, _ := stopped(Config{User: 0.1})
 	assert.True(t, l.AllowUser("ann").Allowed)

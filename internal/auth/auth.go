@@ -95,23 +95,14 @@ func (a *Authenticator) Identify(authorizationHeader string) (Caller, error) {
 	if authorizationHeader == "" {
 		return Caller{}, nil
 	}
-	scheme, token, _ := strings.Cut(authorizationHeader, " ")
-	token = strings.TrimSpace(token)
-	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token := bearerToken(authorizationHeader)
+	if token == "" {
 		return Caller{}, errScheme
 	}
-
-	var onStack [256]byte
-	presented := sha256.Sum256(append(onStack[:0], token...))
-	role := int(Anonymous)
-	for i := range a.static {
-		known := &a.static[i]
-		role = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(presented[:], known.digest[:]), int(known.role), role)
+	role, presented := a.staticRole(token)
+	if role != Anonymous {
+		return Caller{Role: role}, nil
 	}
-	if Role(role) != Anonymous {
-		return Caller{Role: Role(role)}, nil
-	}
-
 	if strings.Count(token, ".") != 2 {
 		return Caller{}, errUnknown
 	}
@@ -120,6 +111,37 @@ func (a *Authenticator) Identify(authorizationHeader string) (Caller, error) {
 		return Caller{}, err
 	}
 	return Caller{Role: Buyer, UserID: user}, nil
+}
+
+// IsShop reports whether the header has an admin token or an API key. Unlike Identify, it never
+// checks a signature, so it is cheap enough to ask before any limit.
+func (a *Authenticator) IsShop(authorizationHeader string) bool {
+	token := bearerToken(authorizationHeader)
+	if token == "" {
+		return false
+	}
+	role, _ := a.staticRole(token)
+	return role != Anonymous
+}
+
+func bearerToken(header string) string {
+	scheme, token, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// staticRole compares token with every admin token and API key, in constant time.
+func (a *Authenticator) staticRole(token string) (Role, digest) {
+	var onStack [256]byte
+	presented := sha256.Sum256(append(onStack[:0], token...))
+	role := int(Anonymous)
+	for i := range a.static {
+		known := &a.static[i]
+		role = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(presented[:], known.digest[:]), int(known.role), role)
+	}
+	return Role(role), presented
 }
 
 func checkSecrets(config Config) error {

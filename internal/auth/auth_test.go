@@ -29,6 +29,7 @@ func TestStaticTokens(t *testing.T) {
 		caller, err := authenticator.Identify(header)
 		require.NoError(t, err, header)
 		assert.Equal(t, auth.Caller{Role: role}, caller, header)
+		assert.Equal(t, role != auth.Anonymous, authenticator.IsShop(header), header)
 	}
 
 	for header, cause := range map[string]string{
@@ -42,6 +43,7 @@ func TestStaticTokens(t *testing.T) {
 		caller, err := authenticator.Identify(header)
 		require.ErrorContains(t, err, cause, header)
 		assert.Zero(t, caller, header)
+		assert.False(t, authenticator.IsShop(header), header)
 	}
 }
 

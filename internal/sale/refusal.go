@@ -1,0 +1,57 @@
+package sale
+
+import "fmt"
+
+// Code is the stable name of a refusal.
+type Code string
+
+// The codes of the public contract.
+const (
+	MalformedRequest       Code = "malformed_request"
+	IdempotencyKeyRequired Code = "idempotency_key_required"
+	Unauthorized           Code = "unauthorized"
+	Forbidden              Code = "forbidden"
+	ChallengeRequired      Code = "challenge_required"
+	ItemNotFound           Code = "item_not_found"
+	OrderNotFound          Code = "order_not_found"
+	RouteNotFound          Code = "route_not_found"
+	MethodNotAllowed       Code = "method_not_allowed"
+	SoldOut                Code = "sold_out"
+	InsufficientStock      Code = "insufficient_stock"
+	LimitExceeded          Code = "limit_exceeded"
+	SaleNotStarted         Code = "sale_not_started"
+	SaleEnded              Code = "sale_ended"
+	SalePaused             Code = "sale_paused"
+	HoldExpired            Code = "hold_expired"
+	InvalidState           Code = "invalid_state"
+	PaymentConflict        Code = "payment_conflict"
+	StockConflict          Code = "stock_conflict"
+	BodyTooLarge           Code = "body_too_large"
+	InvalidField           Code = "invalid_field"
+	IdempotencyKeyReused   Code = "idempotency_key_reused"
+	RateLimited            Code = "rate_limited"
+	Overloaded             Code = "overloaded"
+	Unavailable            Code = "unavailable"
+)
+
+// Refusal is an error that the caller is meant to see. Any other error is an outage.
+type Refusal struct {
+	Code   Code
+	Detail string
+	// Field names what is wrong in an InvalidField.
+	Field string
+	// OpensAt is when the sale or its next wave opens.
+	OpensAt int64
+}
+
+func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Detail }
+
+// Refuse makes a refusal.
+func Refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Invalid makes a refusal that names a field; the format continues the sentence that the name begins.
+func Invalid(field, format string, args ...any) *Refusal {
+	return &Refusal{Code: InvalidField, Field: field, Detail: field + " " + fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,48 @@
+// Package sale holds the domain: items, orders, the events that change them, and the text
+// records in which Redis, the log and the books carry them. Times are Unix milliseconds, and
+// zero means "none".
+package sale
+
+import "hash/crc32"
+
+// Limits of the public contract.
+const (
+	MaxIDBytes     = 128
+	MaxTextBytes   = 255
+	MaxQuantity    = 1_000_000
+	MaxTotal       = 1_000_000_000_000
+	MaxHoldSeconds = 30 * 24 * 60 * 60
+	MaxWaves       = 100
+	MaxChallenge   = 28
+	MaxLanes       = 1 << laneBits
+)
+
+const laneBits = 10
+
+// LaneOf says which lane an item lives in. Stored data depends on it, so it can never change.
+func LaneOf(itemID string, lanes int) int {
+	return int(crc32.ChecksumIEEE([]byte(itemID))) % lanes
+}
+
+// Actor is who made a change.
+type Actor byte
+
+// The values are the letters that events store.
+const (
+	ByAdmin   Actor = 'a'
+	ByBackend Actor = 'k'
+	ByBuyer   Actor = 'b'
+	BySystem  Actor = 's'
+)
+
+var actorNames = map[Actor]string{ByAdmin: "admin", ByBackend: "api_key", ByBuyer: "buyer", BySystem: "system"}
+
+func (a Actor) String() string { return actorNames[a] }
+
+// Counts are an item's counters, or a change to them.
+type Counts struct{ Total, Available, Held, Sold int64 }
+
+// Plus adds a change.
+func (c Counts) Plus(d Counts) Counts {
+	return Counts{c.Total + d.Total, c.Available + d.Available, c.Held + d.Held, c.Sold + d.Sold}
+}

@@ -1,0 +1,48 @@
+package sale
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// CheckID refuses an item or user id that the contract does not allow.
+func CheckID(field, id string) error {
+	if id == "" || len(id) > MaxIDBytes || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
+		return Invalid(field, "must be 1 to %d bytes of UTF-8 without control characters", MaxIDBytes)
+	}
+	return nil
+}
+
+// CheckTime converts a time, and refuses one so far off that it must be a mistake.
+func CheckTime(field string, t time.Time) (int64, error) {
+	if year := t.UTC().Year(); year < 1971 || year > 2200 {
+		return 0, Invalid(field, "must lie between the years 1971 and 2200")
+	}
+	return t.UnixMilli(), nil
+}
+
+// Check refuses settings that contradict each other or the stock.
+func (s *Settings) Check(stock int64) error {
+	if s.EndsAt != 0 && s.EndsAt <= s.StartsAt {
+		return Invalid("ends_at", "must be after starts_at")
+	}
+	if len(s.Waves) > MaxWaves {
+		return Invalid("waves", "may have at most %d slices", MaxWaves)
+	}
+	var previous, sum int64
+	for _, wave := range s.Waves {
+		sum += wave.Stock
+		switch {
+		case wave.At <= previous:
+			return Invalid("waves", "must have rising times")
+		case wave.At < s.StartsAt || (s.EndsAt != 0 && wave.At >= s.EndsAt):
+			return Invalid("waves", "must open between starts_at and ends_at")
+		case sum > stock:
+			return Invalid("waves", "must not add up to more than the stock, %d", stock)
+		}
+		previous = wave.At
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package mq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+)
+
+// TopicSettings are the parts of a topic that the promises rest on.
+type TopicSettings struct {
+	// Replication is the number of replicas. To CreateTopic, 0 means three, or as many as there are brokers.
+	Replication int
+	// Retention is negative when messages are kept for ever.
+	Retention time.Duration
+
+	// The rest are only reported.
+	MinInSync       int
+	RetentionBytes  int64
+	CleanupPolicy   string
+	UncleanElection bool
+	UnderReplicated int
+}
+
+// CreateTopic makes the topic unless it exists, and waits until every partition has a leader.
+func (k *Kafka) CreateTopic(ctx context.Context, lanes int, settings TopicSettings) error {
+	metadata, err := k.client.Metadata(ctx, &kafka.MetadataRequest{Topics: []string{k.topic}})
+	if err != nil {
+		return fmt.Errorf("cannot reach Kafka: %w", err)
+	}
+	if settings.Replication == 0 {
+		settings.Replication = min(3, len(metadata.Brokers))
+	}
+	reply, err := k.client.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{{
+		Topic: k.topic, NumPartitions: lanes, ReplicationFactor: settings.Replication,
+		ConfigEntries: []kafka.ConfigEntry{
+			{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(min(2, settings.Replication))},
+			{ConfigName: "retention.ms", ConfigValue: strconv.FormatInt(max(-1, settings.Retention.Milliseconds()), 10)},
+			{ConfigName: "retention.bytes", ConfigValue: "-1"},
+			{ConfigName: "cleanup.policy", ConfigValue: "delete"},
+			{ConfigName: "unclean.leader.election.enable", ConfigValue: "false"},
+		},
+	}}})
+	if err == nil && !errors.Is(reply.Errors[k.topic], kafka.TopicAlreadyExists) {
+		err = reply.Errors[k.topic]
+	}
+	if err != nil {
+		return fmt.Errorf("create the topic %q: %w", k.topic, err)
+	}
+	return k.awaitLeaders(ctx, lanes)
+}
+
+func (k *Kafka) awaitLeaders(ctx context.Context, lanes int) error {
+	deadline := time.Now().Add(time.Minute)
+	for lane := 0; lane < lanes; {
+		err := k.CheckTopic(ctx, lanes)
+		if err == nil {
+			_, _, err = k.Bounds(ctx, lane)
+		}
+		switch {
+		case err == nil:
+			lane++
+		case errors.Is(err, errPartitions), ctx.Err() != nil, time.Now().After(deadline):
+			return err
+		default:
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+	return nil
+}
+
+var errPartitions = errors.New("the topic needs one partition for each lane")
+
+// CheckTopic refuses a topic that is missing or does not match the books.
+func (k *Kafka) CheckTopic(ctx context.Context, lanes int) error {
+	partitions, err := k.partitions(ctx)
+	switch {
+	case errors.Is(err, kafka.UnknownTopicOrPartition):
+		return fmt.Errorf("the topic %q does not exist: run `flashsale migrate`", k.topic)
+	case err == nil && len(partitions) != lanes:
+		return fmt.Errorf("%w: %q has %d, and the books have %d lanes", errPartitions, k.topic, len(partitions), lanes)
+	}
+	return err
+}
+
+// Settings reads the topic's settings from the brokers.
+func (k *Kafka) Settings(ctx context.Context) (s TopicSettings, err error) {
+	partitions, err := k.partitions(ctx)
+	if err != nil {
+		return s, err
+	}
+	for i, partition := range partitions {
+		if i == 0 || len(partition.Replicas) < s.Replication {
+			s.Replication = len(partition.Replicas)
+		}
+		if len(partition.Isr) < len(partition.Replicas) {
+			s.UnderReplicated++
+		}
+	}
+	reply, err := k.client.DescribeConfigs(ctx, &kafka.DescribeConfigsRequest{
+		Resources: []kafka.DescribeConfigRequestResource{{ResourceType: kafka.ResourceTypeTopic, ResourceName: k.topic}},
+	})
+	if err != nil {
+		return s, err
+	}
+	for _, resource := range reply.Resources {
+		err = errors.Join(err, resource.Error)
+		for _, entry := range resource.ConfigEntries {
+			s.set(entry.ConfigName, entry.ConfigValue)
+		}
+	}
+	return s, err
+}
+
+func (s *TopicSettings) set(name, value string) {
+	number, _ := strconv.ParseInt(value, 10, 64)
+	switch name {
+	case "min.insync.replicas":
+		s.MinInSync = int(number)
+	case "retention.ms":
+		if s.Retention = time.Duration(number) * time.Millisecond; s.Retention.Milliseconds() != number {
+			s.Retention = -1
+		}
+	case "retention.bytes":
+		s.RetentionBytes = number
+	case "cleanup.policy":
+		s.CleanupPolicy = value
+	case "unclean.leader.election.enable":
+		s.UncleanElection = value == "true"
+	}
+}

@@ -1,0 +1,194 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"flashsale/internal/chain"
+	"flashsale/internal/sale"
+)
+
+// Entry is an entry that counts, with its events read.
+type Entry struct {
+	chain.Entry
+	At     int64
+	Events []sale.Event
+}
+
+// Step is what takes a lane's books from one position to the next.
+type Step struct {
+	Lane     int
+	From, To chain.Position
+	Entries  []Entry
+}
+
+var errGuard = errors.New("an item's stock in the books is too low, or its row is missing")
+
+// Apply records a step in one transaction, and returns how many of its events did not fit.
+// It is safe to repeat after any error, also one from COMMIT: the cursor and the dedup table
+// each refuse a second time.
+func (b *Books) Apply(ctx context.Context, step Step) (rejected int, err error) {
+	err = b.query(ctx, func(db *gorm.DB) error {
+		err := db.Transaction(func(tx *gorm.DB) error { return b.apply(tx, &step, newPosting(step.Lane)) })
+		if !errors.Is(err, errGuard) {
+			return err
+		}
+		// A store was edited by hand. Go again, event by event, against the stock that is really there.
+		return db.Transaction(func(tx *gorm.DB) error {
+			p := newPosting(step.Lane)
+			p.stock = map[string]int64{}
+			err := b.apply(tx, &step, p)
+			rejected = p.rejected
+			return err
+		})
+	})
+	return rejected, err
+}
+
+func (b *Books) apply(tx *gorm.DB, step *Step, p *posting) error {
+	cursor := map[string]any{"next_offset": step.To.Offset, "seq": step.To.Seq, "hash": step.To.Hash}
+	if p.stock != nil {
+		cursor["rebuild_seq"] = step.To.Seq
+	}
+	if err := moved(at(tx, step.Lane, step.From).Where("halted = ''").Updates(cursor)); err != nil {
+		return err
+	}
+	if err := p.load(tx, step.Entries); err != nil {
+		return err
+	}
+	for i := range step.Entries {
+		p.post(&step.Entries[i])
+	}
+
+	if err := p.writeItems(tx, step.To.Seq); err != nil {
+		return err
+	}
+	if err := b.insert(tx, "entries", entryColumns, p.entryValues); err != nil {
+		return err
+	}
+	values := make([]any, 0, 12*len(p.placed))
+	for _, row := range p.placed {
+		values = row.appendValues(values)
+	}
+	if err := b.insert(tx, "orders", orderColumns, values); err != nil {
+		return err
+	}
+	// Nothing may follow a failed statement: after a deadlock it would run outside the transaction.
+	if err := createAll(tx, p.changed, replacing([]string{"lane", "id"}, "status", "restocked", "payment_ref", "history")); err != nil {
+		return err
+	}
+	if err := createAll(tx, p.adjustments, keepExisting); err != nil {
+		return err
+	}
+	return createAll(tx, p.refunds, keepExisting)
+}
+
+// load reads the rows of the orders that the entries change, and for a second try the items' stock.
+func (p *posting) load(tx *gorm.DB, entries []Entry) error {
+	var orderIDs []int64
+	itemIDs := map[string]bool{}
+	for i := range entries {
+		for j := range entries[i].Events {
+			event := &entries[i].Events[j]
+			if event.Kind.OfOrder() && event.Kind != sale.OrderPlaced {
+				orderIDs = append(orderIDs, int64(event.Order.ID))
+			}
+			if p.stock != nil {
+				itemIDs[event.ItemID()] = true
+			}
+		}
+	}
+	for ids := range slices.Chunk(orderIDs, chunkRows) {
+		var rows []*orderRow
+		if err := tx.Where("lane = ? AND id IN ?", p.lane, ids).Find(&rows).Error; err != nil {
+			return err
+		}
+		for _, row := range rows {
+			p.orders[sale.OrderID(row.ID)] = &postedOrder{orderRow: *row}
+		}
+	}
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(itemIDs)), chunkRows) {
+		var rows []itemRow
+		if err := tx.Select("id", "stock").Where("lane = ? AND id IN ?", p.lane, ids).Find(&rows).Error; err != nil {
+			return err
+		}
+		for _, row := range rows {
+			p.stock[row.ID] = row.Stock
+		}
+	}
+	return nil
+}
+
+// writeItems makes one guarded update for each item, however many events it had.
+func (p *posting) writeItems(tx *gorm.DB, seq int64) error {
+	var created []itemRow
+	for _, id := range slices.Sorted(maps.Keys(p.items)) {
+		item := p.items[id]
+		if item.created {
+			created = append(created, itemRow{
+				Lane: p.lane, ID: id, Name: item.latest.Name, Stock: item.Available, Held: item.Held, Sold: item.Sold, Total: item.Total,
+				InitialStock: item.latest.Initial, Phase: phaseNames[item.latest.Phase], Settings: item.latest.Settings.Record(), Seq: seq,
+			})
+			continue
+		}
+		taken := -item.Available
+		statement := "UPDATE items SET stock = stock - ?, held = held + ?, sold = sold + ?, total = total + ?, seq = ?"
+		values := []any{taken, item.Held, item.Sold, item.Total, seq}
+		if item.latest != nil {
+			statement += ", name = ?, phase = ?, settings = ?"
+			values = append(values, item.latest.Name, phaseNames[item.latest.Phase], item.latest.Settings.Record())
+		}
+		statement, values = statement+" WHERE lane = ? AND id = ?", append(values, p.lane, id)
+		if taken > 0 {
+			statement, values = statement+" AND stock >= ?", append(values, taken)
+		}
+		if update := tx.Exec(statement, values...); update.Error != nil {
+			return update.Error
+		} else if update.RowsAffected == 0 && p.stock == nil {
+			return errGuard
+		}
+	}
+	return createAll(tx, created, replacing([]string{"lane", "id"}, "name", "stock", "held", "sold", "total", "initial_stock", "phase", "settings", "seq"))
+}
+
+// chunkRows keeps a statement far below the limits on placeholders and packets.
+const chunkRows = 500
+
+// insert writes rows that must be new, without gorm's reflection.
+func (b *Books) insert(tx *gorm.DB, table, columns string, values []any) error {
+	width, rows := strings.Count(columns, ",")+1, 2*chunkRows
+	if b.embedded {
+		rows = 20 // SQLite's driver binds in quadratic time.
+	}
+	row := ",(?" + strings.Repeat(",?", width-1) + ")"
+	for chunk := range slices.Chunk(values, width*rows) {
+		statement := "INSERT INTO " + table + " (" + columns + ") VALUES " + strings.Repeat(row, len(chunk)/width)[1:]
+		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, statement, chunk...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func createAll[T any](tx *gorm.DB, rows []T, onConflict clause.OnConflict) error {
+	for chunk := range slices.Chunk(rows, chunkRows) {
+		if err := tx.Clauses(onConflict).Create(chunk).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func replacing(key []string, columns ...string) clause.OnConflict {
+	conflict := clause.OnConflict{DoUpdates: clause.AssignmentColumns(columns)}
+	for _, name := range key {
+		conflict.Columns = append(conflict.Columns, clause.Column{Name: name})
+	}
+	return conflict
+}

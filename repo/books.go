@@ -1,0 +1,116 @@
+// Package repo is the books: what the log decided, as tables in MySQL or SQLite. No write
+// transaction spans lanes, so the tables can be sharded on that column.
+package repo
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/glebarez/sqlite"
+	driver "github.com/go-sql-driver/mysql"
+	"gorm.io/driver/mysql"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+const (
+	queryTimeout = 10 * time.Second
+	// scanTimeout bounds the silence before the first row of a big lane's sorted scan.
+	scanTimeout    = time.Minute
+	maxConnections = 24
+)
+
+// Books is safe for concurrent use.
+type Books struct {
+	db       *gorm.DB
+	pool     *sql.DB
+	embedded bool
+}
+
+// OpenMySQL connects, and adds to the DSN the parameters that the books rely on.
+func OpenMySQL(ctx context.Context, dsn string) (*Books, error) {
+	config, err := driver.ParseDSN(dsn)
+	if err != nil || config.DBName == "" {
+		// The driver's own message may quote the password.
+		return nil, errors.New("not a DSN such as user:password@tcp(127.0.0.1:3306)/flashsale")
+	}
+	config.ParseTime, config.Loc, config.InterpolateParams, config.ClientFoundRows = true, time.UTC, true, true
+	config.Timeout, config.ReadTimeout, config.WriteTimeout = 3*time.Second, scanTimeout, queryTimeout
+	config.Logger = &driver.NopLogger{}
+	if err := config.Apply(driver.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
+		return nil, err
+	}
+	connector, err := driver.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(connector)
+	pool.SetMaxOpenConns(maxConnections)
+	pool.SetMaxIdleConns(maxConnections)
+	pool.SetConnMaxIdleTime(time.Minute)
+
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	if err := pool.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot reach MySQL at %s: %w", config.Addr, err), pool.Close())
+	}
+	return open(mysql.New(mysql.Config{Conn: pool, SkipInitializeWithVersion: true}), false)
+}
+
+// OpenSQLite opens or creates the embedded books. It locks the file, since a second process would
+// have a Redis of its own.
+func OpenSQLite(path string) (*Books, error) {
+	file := url.URL{
+		Scheme: "file", Path: path, OmitHost: true,
+		RawQuery: "_txlock=immediate&_time_format=sqlite&_pragma=locking_mode(EXCLUSIVE)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)",
+	}
+	books, err := open(sqlite.Open(file.String()), true)
+	if err != nil {
+		return nil, fmt.Errorf("open %s (is another flashsale using it?): %w", path, err)
+	}
+	books.pool.SetMaxOpenConns(1)
+	return books, nil
+}
+
+func open(dialector gorm.Dialector, embedded bool) (*Books, error) {
+	db, err := gorm.Open(dialector, &gorm.Config{SkipDefaultTransaction: true, DisableAutomaticPing: true, Logger: logger.Discard})
+	if err != nil {
+		return nil, err
+	}
+	pool, err := db.DB()
+	return &Books{db: db, pool: pool, embedded: embedded}, err
+}
+
+// SQL is the connection, for the embedded log that shares the file.
+func (b *Books) SQL() *sql.DB { return b.pool }
+
+// Close drops the connections.
+func (b *Books) Close() error { return b.pool.Close() }
+
+// query gives work a bounded time.
+func (b *Books) query(ctx context.Context, work func(db *gorm.DB) error) error {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	return work(b.db.WithContext(b.detach(ctx)))
+}
+
+// detach keeps SQLite's one connection alive: database/sql drops the connection of a cancelled
+// transaction, and with it the lock on the file.
+func (b *Books) detach(ctx context.Context) context.Context {
+	if b.embedded {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
+
+// snapshot lets all of work's reads see the same moment.
+func (b *Books) snapshot(db *gorm.DB, work func(tx *gorm.DB) error) error {
+	if b.embedded {
+		return db.Transaction(work)
+	}
+	return db.Transaction(work, &sql.TxOptions{Isolation: sql.LevelRepeatableRead})
+}

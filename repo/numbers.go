@@ -1,0 +1,97 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+const (
+	segmentSize = 1_000_000
+	// A segment never starts below a floor that rises with the clock, so a restored backup reissues no number.
+	floorPerMilli = 4096
+	floorEpoch    = 1_767_225_600_000 // 2026-01-01
+)
+
+// Numbers hands out order numbers from segments, with the next segment fetched ahead, so that no
+// purchase waits for the database.
+type Numbers struct {
+	books  *Books
+	hungry chan struct{}
+
+	mu               sync.Mutex
+	next, end, ahead int64
+}
+
+// NewNumbers takes the first two segments.
+func (b *Books) NewNumbers(ctx context.Context) (n *Numbers, err error) {
+	n = &Numbers{books: b, hungry: make(chan struct{}, 1)}
+	if n.next, err = b.takeSegment(ctx); err == nil {
+		n.end = n.next + segmentSize
+		n.ahead, err = b.takeSegment(ctx)
+	}
+	return n, err
+}
+
+// Next returns false when both segments are used up and the database has not given another.
+func (n *Numbers) Next() (int64, bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.next == n.end {
+		if n.ahead == 0 {
+			return 0, false
+		}
+		n.next, n.end, n.ahead = n.ahead, n.ahead+segmentSize, 0
+		n.hungry <- struct{}{}
+	}
+	n.next++
+	return n.next - 1, true
+}
+
+// Run fetches ahead until ctx ends.
+func (n *Numbers) Run(ctx context.Context, logger *slog.Logger) {
+	var retry <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-n.hungry:
+		case <-retry:
+		}
+		first, err := n.books.takeSegment(ctx)
+		if err != nil {
+			logger.WarnContext(ctx, "cannot take the next segment of order ids", "error", err)
+			retry = time.After(2 * time.Second)
+			continue
+		}
+		n.mu.Lock()
+		n.ahead = first
+		n.mu.Unlock()
+	}
+}
+
+func (b *Books) takeSegment(ctx context.Context) (first int64, err error) {
+	err = b.query(ctx, func(db *gorm.DB) error {
+		for {
+			var row settingRow
+			if err := setting(db, settingNextID).Take(&row).Error; err != nil {
+				return err
+			}
+			stored, err := strconv.ParseInt(row.Setting, 10, 64)
+			if err != nil {
+				return err
+			}
+			first = max(stored, (time.Now().UnixMilli()-floorEpoch)*floorPerMilli)
+			update := setting(db, settingNextID).Where("setting = ?", row.Setting).Update("setting", strconv.FormatInt(first+segmentSize, 10))
+			if err := moved(update); !errors.Is(err, ErrMoved) {
+				return err
+			}
+		}
+	})
+	return first, err
+}

@@ -1,0 +1,116 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	driver "github.com/go-sql-driver/mysql"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"flashsale/internal/chain"
+	"flashsale/migrations"
+)
+
+const (
+	defaultLanes = 16
+
+	settingSchema    = "schema"
+	settingLanes     = "lanes"
+	settingNamespace = "namespace"
+	settingNextID    = "next_order_number"
+
+	errNoSuchTable = 1146
+)
+
+var errNotMigrated = errors.New("the tables are missing or out of date: run `flashsale migrate`")
+
+type settingRow struct {
+	Lane    int    `gorm:"primaryKey;autoIncrement:false"`
+	Name    string `gorm:"primaryKey"`
+	Setting string
+}
+
+func (settingRow) TableName() string { return "settings" }
+
+var keepExisting = clause.OnConflict{DoNothing: true}
+
+// Migrate creates or upgrades the tables, and returns the number of lanes. The first call fixes
+// that number and the namespace; 0 lanes means whatever is stored, or the default.
+func (b *Books) Migrate(ctx context.Context, namespace string, lanes int) (int, error) {
+	migrate := migrations.MySQL
+	if b.embedded {
+		migrate = migrations.SQLite
+	}
+	if err := migrate(ctx, b.pool); err != nil {
+		return 0, fmt.Errorf("migrate the tables: %w", err)
+	}
+	db := b.db.WithContext(b.detach(ctx))
+	first := []settingRow{
+		{Name: settingLanes, Setting: strconv.Itoa(cmp.Or(lanes, defaultLanes))},
+		{Name: settingNamespace, Setting: namespace}, {Name: settingNextID, Setting: "1"}, {Name: settingSchema, Setting: "0"},
+	}
+	if err := db.Clauses(keepExisting).Create(first).Error; err != nil {
+		return 0, err
+	}
+	lanes, version, err := readLayout(db, namespace, lanes)
+	if err != nil {
+		return 0, err
+	}
+	for lane := range lanes {
+		if err := db.Clauses(keepExisting).Create(&laneRow{Lane: lane, Hash: chain.Genesis().Hash}).Error; err != nil {
+			return 0, err
+		}
+	}
+	if version == migrations.Version {
+		return lanes, nil
+	}
+	// Last, so that `serve` never starts on half of this.
+	return lanes, setting(db, settingSchema).Update("setting", strconv.Itoa(migrations.Version)).Error
+}
+
+// CheckSchema returns the number of lanes, and refuses books that this release or these settings do not fit.
+func (b *Books) CheckSchema(ctx context.Context, namespace string, wantLanes int) (lanes int, err error) {
+	err = b.query(ctx, func(db *gorm.DB) (err error) {
+		var version int
+		if lanes, version, err = readLayout(db, namespace, wantLanes); err == nil && version < migrations.Version {
+			return errNotMigrated
+		}
+		return err
+	})
+	return lanes, err
+}
+
+func setting(db *gorm.DB, name string) *gorm.DB {
+	return db.Model(&settingRow{}).Where("lane = 0 AND name = ?", name)
+}
+
+func readLayout(db *gorm.DB, namespace string, wantLanes int) (lanes, version int, err error) {
+	var rows []settingRow
+	err = db.Where("lane = 0").Find(&rows).Error
+	if failure, ok := errors.AsType[*driver.MySQLError](err); (ok && failure.Number == errNoSuchTable) || (err == nil && len(rows) == 0) {
+		return 0, 0, errNotMigrated
+	} else if err != nil {
+		return 0, 0, err
+	}
+	stored := map[string]string{}
+	for _, row := range rows {
+		stored[row.Name] = row.Setting
+	}
+	lanes, lanesErr := strconv.Atoi(stored[settingLanes])
+	version, versionErr := strconv.Atoi(stored[settingSchema])
+	switch {
+	case lanesErr != nil || versionErr != nil:
+		err = fmt.Errorf("the settings table is damaged: %w", cmp.Or(lanesErr, versionErr))
+	case version > migrations.Version:
+		err = fmt.Errorf("the tables have version %d, and this release knows only %d: upgrade flashsale", version, migrations.Version)
+	case stored[settingNamespace] != namespace:
+		err = fmt.Errorf("these books belong to --namespace %s, not %s: use that, or another database", stored[settingNamespace], namespace)
+	case wantLanes != 0 && wantLanes != lanes:
+		err = fmt.Errorf("these books have %d lanes, which cannot be changed to --lanes %d", lanes, wantLanes)
+	}
+	return lanes, version, err
+}

@@ -1,0 +1,175 @@
+package stock
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// maxBatchWeight keeps a batch to a few milliseconds of Redis, and its entry under chain.MaxMessageBytes.
+	maxBatchWeight = 512
+	maxQueued      = 64
+	maxQueueTime   = 2 * time.Second
+)
+
+// lane is one lane's queue in this process. One call is in flight at a time, and takes whatever has queued.
+type lane struct {
+	store      *Store
+	number     int
+	keys       keys
+	scriptKeys []string
+	acks       acks
+	queued     chan struct{}
+	proposed   chan struct{}
+	// relayedHere spares the announcement that would wake a relay in another process.
+	relayedHere atomic.Bool
+
+	mu    sync.Mutex
+	queue []*batch
+	busy  bool
+	// outage is why the last call got no answer. While it is set, one batch probes and the rest fail fast.
+	outage  error
+	stopped error
+
+	caller caller
+}
+
+func newLane(s *Store, number int) *lane {
+	l := &lane{store: s, number: number, keys: newKeys(s.Namespace, number), queued: make(chan struct{}, 1), proposed: make(chan struct{}, 1)}
+	l.scriptKeys = l.keys.all()
+	l.acks.poll = l.recentHashes
+	return l
+}
+
+// batch is the requests that share a call. Its callers wait on shared channels, so that each costs one wake-up.
+type batch struct {
+	ops      []op
+	weight   int
+	queuedAt time.Time
+
+	decided chan struct{} // closed once decision or err is set
+	decision
+	err error
+
+	settled chan struct{} // closed once logged is final
+	logged  bool
+}
+
+// decision is Redis's reply to a batch.
+type decision struct {
+	now            int64
+	head           string
+	level, current bool
+	verdicts       []string
+}
+
+func (b *batch) verdict(index int) (Verdict, error) {
+	if b.err != nil {
+		return Verdict{}, b.err
+	}
+	verdict, err := parseVerdict(b.verdicts[index])
+	verdict.Now, verdict.Current, verdict.Logged = b.now, b.current, b.level
+	return verdict, err
+}
+
+func (b *batch) await(index int) (Verdict, error) {
+	<-b.settled
+	verdict, err := b.verdict(index)
+	verdict.Logged = b.logged
+	return verdict, err
+}
+
+func (b *batch) settle(logged bool) {
+	b.logged = logged
+	close(b.settled)
+}
+
+func (l *lane) ask(o op) (Verdict, error) {
+	b, index, err := l.enqueue(o)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return b.await(index)
+}
+
+func (l *lane) enqueue(o op) (*batch, int, error) {
+	weight := o.weight()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.stopped != nil:
+		return nil, 0, l.stopped
+	case l.outage != nil && l.busy:
+		return nil, 0, l.outage
+	case len(l.queue) == 0 || l.queue[len(l.queue)-1].weight+weight > maxBatchWeight:
+		if len(l.queue) == maxQueued {
+			return nil, 0, ErrBusy
+		}
+		l.queue = append(l.queue, &batch{queuedAt: time.Now(), decided: make(chan struct{}), settled: make(chan struct{})})
+		signal(l.queued)
+	}
+	b := l.queue[len(l.queue)-1]
+	b.ops, b.weight = append(b.ops, o), b.weight+weight
+	return b, len(b.ops) - 1, nil
+}
+
+func (l *lane) next() *batch {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.busy = len(l.queue) > 0
+	if !l.busy {
+		return nil
+	}
+	b := l.queue[0]
+	l.queue[0], l.queue = nil, l.queue[1:]
+	return b
+}
+
+func (l *lane) serve(ctx context.Context) {
+	for stopping := false; !stopping; {
+		select {
+		case <-l.queued:
+		case <-ctx.Done():
+			stopping = true
+			l.mu.Lock()
+			l.stopped = fmt.Errorf("the service is stopping: %w", ctx.Err())
+			l.mu.Unlock()
+		}
+		for b := l.next(); b != nil; b = l.next() {
+			l.handle(ctx, b)
+		}
+	}
+}
+
+func (l *lane) handle(ctx context.Context, b *batch) {
+	if time.Since(b.queuedAt) > maxQueueTime {
+		b.err = ErrBusy
+	} else {
+		b.decision, b.err = l.decide(ctx, b.ops)
+		l.mu.Lock()
+		l.outage = nil
+		if unanswered(b.err) {
+			l.outage = b.err
+		}
+		l.mu.Unlock()
+	}
+	close(b.decided)
+	if b.err != nil || b.level {
+		b.settle(b.err == nil)
+		return
+	}
+	l.acks.await(b, l.store.AckTimeout)
+	l.wakeRelay()
+}
+
+func (l *lane) wakeRelay() { signal(l.proposed) }
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

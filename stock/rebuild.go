@@ -1,0 +1,191 @@
+package stock
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/go-redsync/redsync/v4"
+	"github.com/redis/go-redis/v9"
+
+	"flashsale/internal/chain"
+	"flashsale/internal/sale"
+)
+
+const (
+	rebuildLockExpiry = 2 * time.Second
+	chunkRecords      = 4000
+)
+
+var (
+	// ErrNotNeeded is a lane that is open, or that another process is rebuilding.
+	ErrNotNeeded  = errors.New("the lane is open or being rebuilt elsewhere")
+	errSuperseded = errors.New("the lane was emptied, closed or taken over during its rebuild")
+)
+
+// Loader writes a lane anew. Each chunk checks the token and the number of the chunk before, so a
+// loader that lost its lock, or whose Redis lost a chunk, can never open the lane.
+type Loader struct {
+	Image
+	ctx    context.Context //nolint:containedctx // Image's methods write as they go.
+	cancel context.CancelCauseFunc
+	lane   *lane
+	token  string
+
+	chunk, records int64
+	fields         map[string][]string
+	members        map[string][]redis.Z
+	anyClosed      bool
+}
+
+// Rebuild takes the lane's lock, empties the lane, and calls load, which ends with Loader.Open.
+// load's context ends when the lock is lost or a write fails.
+func (s *Store) Rebuild(ctx context.Context, number int, load func(context.Context, *Loader) error) error {
+	l := s.lanes[number]
+	mutex := s.locks.NewMutex(l.keys.rebuildLock, redsync.WithExpiry(rebuildLockExpiry), redsync.WithTimeoutFactor(0.5))
+	if err := mutex.TryLockContext(ctx); err != nil {
+		if failed, ok := errors.AsType[*redsync.RedisError](err); ok {
+			return fmt.Errorf("take the rebuild lock: %w", failed.Err)
+		}
+		return ErrNotNeeded
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	renewed := make(chan struct{})
+	go func() {
+		defer close(renewed)
+		renew(ctx, mutex, cancel)
+		unlock(ctx, mutex)
+	}()
+	defer func() { cancel(nil); <-renewed }()
+
+	loader := &Loader{ctx: ctx, cancel: cancel, lane: l, token: rand.Text(), fields: map[string][]string{}, members: map[string][]redis.Z{}}
+	loader.Image = Image{keys: &l.keys, put: loader.put, schedule: loader.schedule}
+	err := loader.begin()
+	if err == nil {
+		err = load(ctx, loader)
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func renew(ctx context.Context, mutex *redsync.Mutex, lost context.CancelCauseFunc) {
+	ticker := time.NewTicker(rebuildLockExpiry / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if held, _ := mutex.ExtendContext(ctx); !held {
+				lost(errSuperseded)
+				return
+			}
+		}
+	}
+}
+
+func (ld *Loader) begin() error {
+	l, ctx := ld.lane, ld.ctx
+	return l.store.client.Watch(ctx, func(tx *redis.Tx) error {
+		pipe := tx.Pipeline()
+		readState := l.queueState(ctx, pipe)
+		// A key of the wrong type is one more reason to rebuild.
+		if _, err := pipe.Exec(ctx); err != nil && !redis.HasErrorPrefix(err, "WRONGTYPE") {
+			return err
+		}
+		if err := readState().usable(); err == nil {
+			return ErrNotNeeded
+		} else if !errors.Is(err, ErrClosed) {
+			return err
+		}
+		pipe = tx.TxPipeline()
+		pipe.Unlink(ctx, l.keys.all()...)
+		pipe.HSet(ctx, l.keys.meta, "format", format, "state", "loading", "token", ld.token, "chunk", 0)
+		for _, key := range []string{l.keys.items, l.keys.orders, l.keys.buyers, l.keys.requests, l.keys.closing} {
+			pipe.HSet(ctx, key, "", "")
+		}
+		pipe.ZAdd(ctx, l.keys.names, redis.Z{Member: ""})
+		pipe.ZAdd(ctx, l.keys.holds, redis.Z{Score: math.MaxInt64, Member: ""})
+		pipe.HSet(ctx, l.keys.mark, "checked", 0)
+		_, err := pipe.Exec(ctx)
+		return err
+	}, l.keys.meta)
+}
+
+// Item adds an item. The orders of a closed one stay in the books.
+func (ld *Loader) Item(item sale.Item) {
+	ld.anyClosed = ld.anyClosed || item.Phase == sale.Closed
+	ld.Image.Item(item)
+}
+
+func (ld *Loader) put(key, field, value string) {
+	ld.fields[key] = append(ld.fields[key], field, value)
+	ld.added()
+}
+
+func (ld *Loader) schedule(key, member string, score float64) {
+	ld.members[key] = append(ld.members[key], redis.Z{Score: score, Member: member})
+	ld.added()
+}
+
+func (ld *Loader) added() {
+	if ld.records++; ld.records%chunkRecords == 0 {
+		if err := ld.flush(func(redis.Pipeliner, laneState) {}); err != nil {
+			ld.cancel(err)
+		}
+	}
+}
+
+func (ld *Loader) flush(also func(redis.Pipeliner, laneState)) error {
+	l, ctx := ld.lane, ld.ctx
+	defer clear(ld.fields)
+	defer clear(ld.members)
+	return l.store.client.Watch(ctx, func(tx *redis.Tx) error {
+		pipe := tx.Pipeline()
+		readState := l.queueState(ctx, pipe)
+		if _, err := pipe.Exec(ctx); err != nil {
+			return err
+		}
+		state := readState()
+		if !state.complete || state.meta["token"] != ld.token || integer(state.meta["chunk"]) != ld.chunk {
+			return errSuperseded
+		}
+		pipe = tx.TxPipeline()
+		for key, fields := range ld.fields {
+			pipe.HSet(ctx, key, fields)
+		}
+		for key, members := range ld.members {
+			pipe.ZAdd(ctx, key, members...)
+		}
+		pipe.HSet(ctx, l.keys.meta, "chunk", ld.chunk+1)
+		also(pipe, state)
+		if _, err := pipe.Exec(ctx); err != nil {
+			return err
+		}
+		ld.chunk++
+		return nil
+	}, l.keys.meta)
+}
+
+// Open finishes the lane at the books' position. Its first entry is a random no-op, so that
+// nothing is answered until the log has agreed with that position.
+func (ld *Loader) Open(at chain.Position) error {
+	ld.endBuyer()
+	l, ctx := ld.lane, ld.ctx
+	var purged int64
+	if ld.anyClosed {
+		purged = at.Seq
+	}
+	return ld.flush(func(pipe redis.Pipeliner, state laneState) {
+		first := at.Next(sale.JoinEvents(state.now, []string{noOp(nonce())}))
+		pipe.RPush(ctx, l.keys.outbox, first.String())
+		pipe.HSet(ctx, l.keys.mark, "offset", at.Offset, "seq", at.Seq, "hash", at.Hash, "trimmed", 0)
+		pipe.HSet(ctx, l.keys.meta, "state", "open", "seq", first.Seq, "hash", first.Hash, "written", len(first.String()),
+			"server", "", "base", at.Seq, "purged", purged)
+	})
+}

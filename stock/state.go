@@ -1,0 +1,112 @@
+package stock
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+
+	"flashsale/internal/chain"
+)
+
+// laneState is a lane's bookkeeping, for code that is not a script. lua/lane.lua checks the same.
+type laneState struct {
+	meta, mark map[string]string
+	now        int64
+	complete   bool
+}
+
+// queueState adds the reads to a pipeline. Call the result once that has run.
+func (l *lane) queueState(ctx context.Context, pipe redis.Pipeliner) func() laneState {
+	meta, mark := pipe.HGetAll(ctx, l.keys.meta), pipe.HGetAll(ctx, l.keys.mark)
+	existing, clock := pipe.Exists(ctx, l.keys.permanent()...), pipe.Time(ctx)
+	return func() laneState {
+		return laneState{meta.Val(), mark.Val(), clock.Val().UnixMilli(), int(existing.Val()) == len(l.keys.permanent())}
+	}
+}
+
+func (s laneState) usable() error {
+	if found, ok := s.meta["format"]; ok && found != format {
+		return formatError(found)
+	}
+	if s.meta["state"] != "open" || !s.complete {
+		return ErrClosed
+	}
+	return nil
+}
+
+func (s laneState) head() chain.Head {
+	return chain.Head{Seq: integer(s.meta["seq"]), Hash: s.meta["hash"]}
+}
+
+func (s laneState) logged() chain.Position {
+	return chain.Position{Offset: integer(s.mark["offset"]), Head: chain.Head{Seq: integer(s.mark["seq"]), Hash: s.mark["hash"]}}
+}
+
+func (s laneState) outboxBytes() int64 { return integer(s.meta["written"]) - integer(s.mark["trimmed"]) }
+
+func (s laneState) current() bool {
+	age := s.now - integer(s.mark["checked"])
+	return max(age, -age) <= 1000
+}
+
+// LaneStatus is a lane as Redis has it.
+type LaneStatus struct {
+	// Err says why the lane takes no purchases; the rest is then zero.
+	Err         error
+	Head        chain.Head
+	Logged      chain.Position
+	OutboxBytes int64
+	Current     bool
+	// BuiltFrom is the entry at which the books were read for the last rebuild.
+	BuiltFrom int64
+	// OverdueMillis is how long the oldest unreleased hold is past its time.
+	OverdueMillis int64
+}
+
+// Status reads every lane in one round trip.
+func (s *Store) Status(ctx context.Context) []LaneStatus {
+	pipe := s.client.Pipeline()
+	states, holds := make([]func() laneState, s.Lanes), make([]*redis.ZSliceCmd, s.Lanes)
+	for i, l := range s.lanes {
+		states[i], holds[i] = l.queueState(ctx, pipe), pipe.ZRangeWithScores(ctx, l.keys.holds, 0, 0)
+	}
+	_, pipeErr := pipe.Exec(ctx)
+
+	all := make([]LaneStatus, s.Lanes)
+	for i := range all {
+		state := states[i]()
+		if err := state.usable(); err != nil {
+			if all[i].Err = err; pipeErr != nil && len(state.meta) == 0 {
+				all[i].Err = fmt.Errorf("cannot reach Redis: %w", pipeErr)
+			}
+			continue
+		}
+		all[i] = LaneStatus{
+			Head: state.head(), Logged: state.logged(), OutboxBytes: state.outboxBytes(), Current: state.current(),
+			BuiltFrom: integer(state.meta["base"]),
+		}
+		if first := holds[i].Val(); len(first) > 0 && first[0].Score < float64(state.now) {
+			all[i].OverdueMillis = state.now - int64(first[0].Score)
+		}
+	}
+	return all
+}
+
+// CloseLane makes a lane refuse every call until it is rebuilt. With a token, it closes only the
+// lane that was built under that token. Entries that are not yet logged are given up.
+func (s *Store) CloseLane(ctx context.Context, number int, token string) error {
+	l := s.lanes[number]
+	if token != "" {
+		if current, err := s.client.HGet(ctx, l.keys.meta, "token").Result(); err != nil || current != token {
+			return ignoreNil(err)
+		}
+	}
+	// Dropping the token also stops a rebuild in mid-load. A relay on the lock path watches the mark.
+	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		pipe.HDel(ctx, l.keys.meta, "state", "token")
+		pipe.HDel(ctx, l.keys.mark, "checked")
+		return nil
+	})
+	return err
+}

@@ -1,0 +1,125 @@
+// Package stock is the live stock in Redis. It merges requests into batches, has each batch
+// decided atomically, by a script or under a lock, and keeps the outbox of what was proposed.
+package stock
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-redsync/redsync/v4"
+	"github.com/redis/go-redis/v9"
+
+	"flashsale/internal/merge"
+	"flashsale/internal/sale"
+)
+
+var (
+	// ErrClosed is a lane that is missing or closed, and waits for a rebuild.
+	ErrClosed = errors.New("the item's lane is being rebuilt")
+	// ErrBusy is a full queue.
+	ErrBusy = errors.New("too many requests are waiting for Redis")
+)
+
+// Path is how batches are decided.
+type Path string
+
+// Auto uses scripts, and the lock path while Redis refuses them.
+const (
+	Auto Path = "auto"
+	Lua  Path = "lua"
+	Lock Path = "lock"
+)
+
+// Config is what a Store needs.
+type Config struct {
+	Namespace   string
+	Lanes       int
+	Path        Path
+	AckTimeout  time.Duration
+	OutboxBytes int64
+	// NextNumber gives the number of a new order without waiting, or false when there is none.
+	NextNumber func() (int64, bool)
+	Logger     *slog.Logger
+}
+
+// Store is safe for concurrent use. Run must be running while it is used.
+type Store struct {
+	Config
+	client  redis.UniversalClient
+	process string
+	lanes   []*lane
+	locks   *redsync.Redsync
+	scripts *merge.Queue[*redis.Client, *scriptCall]
+	// retryScriptsAt is set, in Unix nanoseconds, while Auto is on the lock path.
+	retryScriptsAt atomic.Int64
+	// alone spares the announcements that no other process would hear.
+	alone atomic.Bool
+}
+
+// New makes a Store on a client from Connect.
+func New(client redis.UniversalClient, config Config) *Store {
+	s := &Store{Config: config, client: client, process: rand.Text()[:12], locks: redsync.New(lockPool{client})}
+	s.scripts = merge.New[*redis.Client](s.sendScripts)
+	for number := range config.Lanes {
+		s.lanes = append(s.lanes, newLane(s, number))
+	}
+	return s
+}
+
+// Run serves the lanes' queues and listens to other processes until ctx ends.
+func (s *Store) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	for _, l := range s.lanes {
+		running.Go(func() { l.serve(ctx) })
+	}
+	s.listen(ctx)
+	running.Wait()
+}
+
+func (s *Store) laneOf(itemID string) *lane { return s.lanes[sale.LaneOf(itemID, s.Lanes)] }
+
+func (s *Store) channel(name string) string { return s.Namespace + ":" + name }
+
+// listen hears of entries that other processes proposed or logged. Both are only hints: relays
+// and waiting batches also poll.
+func (s *Store) listen(ctx context.Context) {
+	byKey := map[string]*lane{}
+	for _, l := range s.lanes {
+		byKey[l.keys.meta] = l
+	}
+	subscription := s.client.Subscribe(ctx, s.channel("proposed"), s.channel("logged"))
+	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
+	for message := range subscription.Channel(redis.WithChannelSize(1024)) {
+		words := strings.Fields(message.Payload)
+		if len(words) == 0 || byKey[words[0]] == nil {
+			continue
+		}
+		if l := byKey[words[0]]; len(words) == 1 {
+			l.wakeRelay()
+		} else {
+			l.acks.logged(words[1:])
+		}
+	}
+}
+
+// failure turns a script's refusal of a whole lane into an error.
+func failure(reply []string) error {
+	switch {
+	case len(reply) == 1 && reply[0] == "closed":
+		return ErrClosed
+	case len(reply) == 2 && reply[0] == "format":
+		return formatError(reply[1])
+	}
+	return fmt.Errorf("unexpected reply from Redis: %.100q", reply)
+}
+
+func formatError(found string) error {
+	return fmt.Errorf("the keys in Redis have format %.20q, and this release reads format %s", found, format)
+}

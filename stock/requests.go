@@ -10,7 +10,7 @@ import (
 // on, or after the AckTimeout. They take no context: the wait is bounded, and a change cannot be
 // called back. After an error the outcome is unknown. Ids must have passed sale.CheckID.
 
-// MaxList and MaxExpire bound one List and one Expire.
+// MaxList bounds one List, beside a row to spare, and MaxExpire one Expire.
 const (
 	MaxList   = 100
 	MaxExpire = 500
@@ -87,7 +87,7 @@ func itemOp(id string) op { return op{rule: ruleItem, actor: sale.BySystem, subj
 // List reads a buyer's orders, newest first, from the one before after.
 func (s *Store) List(itemID, userID string, after sale.OrderID, limit int) (Verdict, error) {
 	return s.laneOf(itemID).ask(op{
-		rule: ruleList, actor: sale.BySystem, subject: itemID, user: userID, number: int64(min(limit, MaxList)), key: after.String(),
+		rule: ruleList, actor: sale.BySystem, subject: itemID, user: userID, number: int64(min(limit, MaxList+1)), key: after.String(),
 	})
 }
 

@@ -1,0 +1,70 @@
+package api
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"flashsale/internal/sale"
+	"flashsale/service"
+)
+
+const (
+	defaultPageSize = 100
+	maxPageSize     = 1000
+)
+
+// queryReader is a fieldReader for a list's query.
+type queryReader struct {
+	fieldReader
+	values url.Values
+}
+
+// readQuery refuses a filter that it does not know: ignoring it would list rows that were not asked for.
+func readQuery(c *gin.Context, filters ...string) *queryReader {
+	var q queryReader
+	var err error
+	if q.values, err = url.ParseQuery(c.Request.URL.RawQuery); err != nil {
+		q.fail(sale.Refuse(sale.MalformedRequest, "the query is not valid: %v", err))
+	}
+	filters = append(filters, "cursor", "limit")
+	for name, values := range q.values {
+		if !slices.Contains(filters, name) {
+			q.fail(sale.Invalid(name, "is not a parameter of this list, which takes %s", strings.Join(filters, ", ")))
+		} else if len(values) > 1 {
+			q.fail(sale.Invalid(name, "may be given only once"))
+		}
+	}
+	return &q
+}
+
+func (q *queryReader) page() service.PageRequest {
+	page := service.PageRequest{Cursor: q.values.Get("cursor"), Limit: defaultPageSize}
+	if text := q.values.Get("limit"); text != "" {
+		var err error
+		if page.Limit, err = strconv.Atoi(text); err != nil || page.Limit < 1 || page.Limit > maxPageSize {
+			q.fail(sale.Invalid("limit", "must be a whole number from 1 to %d", maxPageSize))
+		}
+	}
+	return page
+}
+
+func (q *queryReader) id(name string) string {
+	id := q.values.Get(name)
+	if id != "" {
+		q.fail(sale.CheckID(name, id))
+	}
+	return id
+}
+
+func (q *queryReader) moment(name string) int64 {
+	text := q.values.Get(name)
+	if text == "" {
+		return 0
+	}
+	// A plus that was typed into a URL arrives as a space.
+	return q.parseTime(name, strings.ReplaceAll(text, " ", "+"))
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"flashsale/internal/app"
+	"flashsale/mq"
+)
+
+type migrateCommand struct {
+	serverFlags `embed:""`
+
+	ReplicationFactor int           `help:"Replicas of a new topic. The default is 3, or the number of brokers if that is lower."`
+	Retention         time.Duration `default:"720h" help:"How long a new topic keeps messages, or 0 for ever. It must exceed the age of any MySQL backup that you may restore."`
+}
+
+func (*migrateCommand) Help() string {
+	return `It is safe to repeat, and to run twice at once. The database itself must exist.
+
+Example:
+  flashsale migrate --mysql 'shop:secret@tcp(127.0.0.1:3306)/flashsale' --kafka 127.0.0.1:9092`
+}
+
+func (c *migrateCommand) Validate() error {
+	switch {
+	case c.ReplicationFactor < 0:
+		return errors.New("--replication-factor must not be negative")
+	case c.Retention != 0 && c.Retention < time.Minute:
+		return errors.New("--retention must be at least 1m, or 0 to keep messages for ever")
+	}
+	return c.check()
+}
+
+func (c *migrateCommand) Run(ctx context.Context, s *streams) error {
+	topic := mq.TopicSettings{Replication: c.ReplicationFactor, Retention: c.Retention}
+	if c.Retention == 0 {
+		topic.Retention = -time.Millisecond
+	}
+	lanes, err := app.Migrate(ctx, c.servers(), topic)
+	if err == nil {
+		_, err = fmt.Fprintf(s.out, "The tables and the topic %s are up to date, with %d lanes.\n", c.Namespace, lanes)
+	}
+	return err
+}

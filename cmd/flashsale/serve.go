@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"flashsale/internal/app"
+	"flashsale/service"
+)
+
+type serveCommand struct {
+	Roles []string `default:"api,relay,consumer" enum:"api,relay,consumer" help:"What this process does: api answers requests, relay writes the log and expires holds, consumer writes the books."`
+
+	serverFlags  `embed:""`
+	serviceFlags `embed:""`
+}
+
+func (*serveCommand) Help() string {
+	return `Example:
+  export FLASHSALE_MYSQL='shop:secret@tcp(127.0.0.1:3306)/flashsale'
+  export FLASHSALE_ADMIN_TOKEN=... FLASHSALE_API_KEY=...
+  flashsale migrate && flashsale serve`
+}
+
+func (c *serveCommand) roles() service.Roles {
+	return service.Roles{API: slices.Contains(c.Roles, "api"), Relay: slices.Contains(c.Roles, "relay"), Consumer: slices.Contains(c.Roles, "consumer")}
+}
+
+func (c *serveCommand) Validate() error {
+	switch {
+	case len(c.Roles) == 0:
+		return errors.New("--roles needs at least one of api, relay and consumer")
+	case c.roles().API && len(c.AdminToken) == 0:
+		return errors.New("no credentials: set --admin-token (FLASHSALE_ADMIN_TOKEN), and --api-key for the shop's back end")
+	}
+	if err := c.serverFlags.check(); err != nil {
+		return err
+	}
+	return c.serviceFlags.check()
+}
+
+func (c *serveCommand) Run(ctx context.Context, s *streams) error {
+	stores, err := app.Connect(ctx, c.servers())
+	if err != nil {
+		return err
+	}
+	defer stores.Close()
+	listener, err := c.listen(ctx)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	config := c.config(c.roles(), s.err)
+	running, err := app.Start(ctx, stores, config)
+	if err != nil {
+		return err
+	}
+	defer running.Stop()
+	config.Logger.InfoContext(ctx, "serving", "listen", listener.Addr().String(), "roles", c.Roles)
+	return running.Serve(ctx, listener)
+}

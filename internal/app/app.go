@@ -1,0 +1,108 @@
+// Package app wires the parts into a running service, for the commands and for tests.
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"flashsale/api"
+	"flashsale/internal/auth"
+	"flashsale/limiter"
+	"flashsale/service"
+	"flashsale/stock"
+)
+
+// Config is the settings of `serve` and `dev`, apart from where the stores are.
+type Config struct {
+	service.Config
+	Deduct      stock.Path
+	AckTimeout  time.Duration
+	OutboxBytes int64
+	Auth        auth.Config
+	Limits      limiter.Config
+}
+
+// App is a service whose background work is running.
+type App struct {
+	Service *service.Service
+	Handler http.Handler
+
+	config  Config
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Start starts the background work, which outlives ctx and goes on until Stop: requests in flight
+// at a shutdown still need it.
+func Start(ctx context.Context, stores *Stores, config Config) (*App, error) {
+	numbers, err := stores.books.NewNumbers(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("--mysql: take order ids: %w", err)
+	}
+	live := stock.New(stores.redis, stock.Config{
+		Namespace: stores.namespace, Lanes: stores.lanes, Path: config.Deduct, AckTimeout: config.AckTimeout,
+		OutboxBytes: config.OutboxBytes, NextNumber: numbers.Next, Logger: config.Logger,
+	})
+	if err := refuseEviction(ctx, live); err != nil {
+		return nil, fmt.Errorf("--redis: %w", err)
+	}
+
+	a := &App{config: config, Service: service.New(config.Config, live, stores.log, stores.books)}
+	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
+	authenticator, err := auth.New(ctx, config.Auth)
+	if err != nil {
+		a.stop()
+		return nil, err
+	}
+	a.Handler = api.New(api.Config{
+		Service: a.Service, Sells: config.Roles.API, Auth: authenticator, Limiter: limiter.New(config.Limits), Logger: config.Logger,
+	})
+	a.running.Go(func() { numbers.Run(ctx, config.Logger) })
+	a.running.Go(func() { a.Service.Run(ctx) })
+	return a, nil
+}
+
+func refuseEviction(ctx context.Context, live *stock.Store) error {
+	servers, err := live.Servers(ctx)
+	for _, server := range servers {
+		if server.MayEvictStock() {
+			return fmt.Errorf("the server at %s may evict stock under its policy %s: set maxmemory-policy to noeviction", server.Address, server.EvictionPolicy)
+		}
+	}
+	return err
+}
+
+// Stop ends the background work and waits for it.
+func (a *App) Stop() {
+	a.stop()
+	a.running.Wait()
+}
+
+// Serve answers on the listener until ctx ends, and then answers what is in flight.
+func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: a.Handler, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(a.config.Logger.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	a.config.Logger.InfoContext(ctx, "stopping: answering the requests in flight")
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.config.AckTimeout+8*time.Second)
+	defer cancel()
+	if err := server.Shutdown(draining); err != nil {
+		a.config.Logger.WarnContext(ctx, "cutting off the clients that are still connected", "error", err)
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+
+	"flashsale/mq"
+	"flashsale/repo"
+	"flashsale/service"
+	"flashsale/stock"
+)
+
+// embeddedLanes is low because each idle lane costs the embedded Redis a new Lua machine four times a second.
+const embeddedLanes = 2
+
+// Servers says where the real stores are.
+type Servers struct {
+	Redis     string
+	Kafka     []string
+	MySQL     string
+	Namespace string
+	// Lanes is 0 to take the stored number.
+	Lanes int
+}
+
+// Stores are the open connections to Redis, the log and the books.
+type Stores struct {
+	redis     redis.UniversalClient
+	log       service.Log
+	books     *repo.Books
+	namespace string
+	lanes     int
+	closers   []func()
+}
+
+// Close drops the connections, the last opened first.
+func (s *Stores) Close() {
+	for _, closeOne := range slices.Backward(s.closers) {
+		closeOne()
+	}
+}
+
+func (s *Stores) closeOn(err *error) {
+	if *err != nil {
+		s.Close()
+	}
+}
+
+func (s *Stores) connectRedis(ctx context.Context, address string) (err error) {
+	if s.redis, err = stock.Connect(ctx, address, nil); err != nil {
+		return fmt.Errorf("--redis: %w", err)
+	}
+	s.closers = append(s.closers, func() { _ = s.redis.Close() })
+	return nil
+}
+
+func (s *Stores) keepBooks(books *repo.Books, err error) error {
+	if err == nil {
+		s.books, s.closers = books, append(s.closers, func() { _ = books.Close() })
+	}
+	return err
+}
+
+func (s *Stores) connectKafka(servers Servers) *mq.Kafka {
+	kafka := mq.NewKafka(mq.Config{Brokers: servers.Kafka, Topic: servers.Namespace})
+	s.log, s.closers = kafka, append(s.closers, kafka.Close)
+	return kafka
+}
+
+// Connect opens real servers that have been migrated. Its error names the flag to look at.
+func Connect(ctx context.Context, servers Servers) (_ *Stores, err error) {
+	s := &Stores{namespace: servers.Namespace}
+	defer s.closeOn(&err)
+	if err = s.connectRedis(ctx, servers.Redis); err != nil {
+		return nil, err
+	}
+	if err = s.keepBooks(repo.OpenMySQL(ctx, servers.MySQL)); err == nil {
+		s.lanes, err = s.books.CheckSchema(ctx, servers.Namespace, servers.Lanes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--mysql: %w", err)
+	}
+	if err = s.connectKafka(servers).CheckTopic(ctx, s.lanes); err != nil {
+		return nil, fmt.Errorf("--kafka: %w", err)
+	}
+	return s, nil
+}
+
+// Migrate creates or upgrades the tables and the topic, and returns the number of lanes.
+func Migrate(ctx context.Context, servers Servers, topic mq.TopicSettings) (lanes int, err error) {
+	var s Stores
+	defer s.Close()
+	if err = s.keepBooks(repo.OpenMySQL(ctx, servers.MySQL)); err == nil {
+		lanes, err = s.books.Migrate(ctx, servers.Namespace, servers.Lanes)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("--mysql: %w", err)
+	}
+	if err = s.connectKafka(servers).CreateTopic(ctx, lanes, topic); err != nil {
+		return 0, fmt.Errorf("--kafka: %w", err)
+	}
+	return lanes, nil
+}
+
+// Embed starts a Redis in this process, and opens the log and the books in one SQLite file in a folder.
+func Embed(ctx context.Context, folder string) (_ *Stores, err error) {
+	s := &Stores{namespace: "flashsale"}
+	defer s.closeOn(&err)
+	if err = os.MkdirAll(folder, 0o700); err == nil {
+		err = s.keepBooks(repo.OpenSQLite(filepath.Join(folder, "flashsale.db")))
+	}
+	if err == nil {
+		s.lanes, err = s.books.Migrate(ctx, s.namespace, embeddedLanes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--data: %w", err)
+	}
+	s.log = mq.NewEmbedded(s.books.SQL())
+
+	server, password := miniredis.NewMiniRedis(), rand.Text()
+	server.RequireAuth(password) // Other users of the machine can reach its port.
+	if err = server.Start(); err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, server.Close, keepTime(server))
+	return s, s.connectRedis(ctx, "redis://:"+password+"@"+server.Addr())
+}
+
+// keepTime lets keys expire, which miniredis does only when told. Locks need it.
+func keepTime(server *miniredis.Miniredis) (stop func()) {
+	const step = 250 * time.Millisecond
+	ticker, done := time.NewTicker(step), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				server.FastForward(step)
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { ticker.Stop(); done <- struct{}{} }
+}

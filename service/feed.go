@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+
+	"flashsale/internal/sale"
+	"flashsale/repo"
+)
+
+// feedScanEvents bounds how many events one filtered page looks through.
+const feedScanEvents = 10_000
+
+// FeedFilter selects events. Zero fields select all.
+type FeedFilter struct{ ItemID, Type string }
+
+func (f FeedFilter) matches(event *repo.FeedEvent) bool {
+	return event.Kind != sale.NoOp && (f.ItemID == "" || f.ItemID == event.ItemID()) && (f.Type == "" || f.Type == event.Kind.String())
+}
+
+// Events reads on in the feed. Its cursor holds a bookmark for each lane, so lanes that commit
+// at the same time cannot make it skip. The end is reached when the cursor stays the same.
+func (s *Service) Events(ctx context.Context, filter FeedFilter, page PageRequest) (Page[repo.FeedEvent], error) {
+	bookmarks := make([]int64, 2*s.lanes)
+	if err := page.read(feedCursor, bookmarks, nil); err != nil {
+		return Page[repo.FeedEvent]{}, err
+	}
+	var queues [][]repo.FeedEvent
+	err := s.askBooks(ctx, func() (err error) {
+		queues, err = s.readAhead(ctx, filter, bookmarks, page.Limit)
+		return err
+	})
+	if err != nil {
+		return Page[repo.FeedEvent]{}, err
+	}
+
+	var events []repo.FeedEvent
+	for len(events) < page.Limit {
+		event := popOldest(queues)
+		if event == nil {
+			break
+		}
+		bookmarks[2*event.Lane], bookmarks[2*event.Lane+1] = event.Next.Seq, int64(event.Next.EventsDone)
+		if filter.matches(event) {
+			events = append(events, *event)
+		}
+	}
+	return Page[repo.FeedEvent]{events, makeCursor(feedCursor, bookmarks, "")}, nil
+}
+
+// readAhead reads the next events of each lane that has news.
+func (s *Service) readAhead(ctx context.Context, filter FeedFilter, bookmarks []int64, limit int) ([][]repo.FeedEvent, error) {
+	cursors, err := s.books.Cursors(ctx, s.lanes)
+	if err != nil {
+		return nil, err
+	}
+	var lanes []int
+	for lane, cursor := range cursors {
+		if cursor.Seq > bookmarks[2*lane] && (filter.ItemID == "" || lane == sale.LaneOf(filter.ItemID, s.lanes)) {
+			lanes = append(lanes, lane)
+		}
+	}
+	queues := make([][]repo.FeedEvent, len(lanes))
+	for i, lane := range lanes {
+		share := feedScanEvents / len(lanes)
+		if filter == (FeedFilter{}) {
+			share = min(share, limit+16) // Some are no-ops.
+		}
+		after := repo.Bookmark{Seq: bookmarks[2*lane], EventsDone: int(bookmarks[2*lane+1])}
+		if queues[i], err = s.books.Events(ctx, lane, after, share); err != nil {
+			return nil, err
+		}
+	}
+	return queues, nil
+}
+
+func popOldest(queues [][]repo.FeedEvent) *repo.FeedEvent {
+	oldest := -1
+	for i, queue := range queues {
+		if len(queue) > 0 && (oldest < 0 || queue[0].At < queues[oldest][0].At) {
+			oldest = i
+		}
+	}
+	if oldest < 0 {
+		return nil
+	}
+	event := &queues[oldest][0]
+	queues[oldest] = queues[oldest][1:]
+	return event
+}
+
+// OrderEvents returns an order's history, as far as the books have it.
+func (s *Service) OrderEvents(ctx context.Context, id sale.OrderID) (events []repo.FeedEvent, err error) {
+	err = s.askBooks(ctx, func() (err error) {
+		events, err = s.books.OrderEvents(ctx, id)
+		return err
+	})
+	return events, err
+}

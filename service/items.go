@@ -1,0 +1,98 @@
+package service
+
+import (
+	"context"
+
+	"flashsale/internal/sale"
+	"flashsale/stock"
+)
+
+// Item is an item at a moment on Redis's clock.
+type Item struct {
+	sale.Item
+	Now int64
+	Receipt
+}
+
+// itemOf turns a verdict into the item, or into an error that explain may word with the item at hand.
+func itemOf(id string, v stock.Verdict, err error, explain func(sale.Code, *sale.Item) *sale.Refusal) (Item, error) {
+	item, parseErr := v.Item(id)
+	err = judge(&v, err, func(code sale.Code) *sale.Refusal {
+		switch {
+		case parseErr != nil || explain == nil:
+			return nil
+		case code == sale.InvalidState && item.Phase == sale.Closed:
+			return sale.Refuse(code, "the item is closed")
+		}
+		return explain(code, &item)
+	})
+	if err != nil {
+		return Item{}, err
+	}
+	return Item{item, v.Now, receipt(&v)}, parseErr
+}
+
+// PutItem loads an item, or replaces its settings and leaves its counters.
+func (s *Service) PutItem(id string, units int64, settings sale.Settings) (Item, error) {
+	if err := settings.Check(units); err != nil {
+		return Item{}, err
+	}
+	v, err := s.stock.Put(id, units, settings)
+	return itemOf(id, v, err, func(code sale.Code, item *sale.Item) *sale.Refusal {
+		return sale.Refuse(code, "the item was loaded with stock %d, not %d; change its total with an adjustment", item.Initial, units)
+	})
+}
+
+// Adjust adds to an item's total or takes from it, once for each key.
+func (s *Service) Adjust(a stock.Adjustment) (Item, error) {
+	v, err := s.stock.Adjust(a)
+	return itemOf(a.ItemID, v, err, func(code sale.Code, item *sale.Item) *sale.Refusal {
+		switch code {
+		case sale.StockConflict:
+			return sale.Refuse(code, "the total is %d, not the expected %d", item.Total, *a.ExpectedTotal)
+		case sale.InsufficientStock:
+			return sale.Refuse(code, "only %d units are available, and %d cannot be taken away", item.Available(), -a.Delta)
+		case sale.InvalidField:
+			return sale.Invalid("delta", "would take the total over %d", int64(sale.MaxTotal))
+		default:
+			return nil
+		}
+	})
+}
+
+// SetPhase pauses, resumes or closes an item.
+func (s *Service) SetPhase(id string, phase sale.Phase) (Item, error) {
+	v, err := s.stock.SetPhase(id, phase)
+	return itemOf(id, v, err, func(code sale.Code, item *sale.Item) *sale.Refusal {
+		return sale.Refuse(code, "%d units are still held; pause the item, and close it when the holds have ended", item.Held)
+	})
+}
+
+// Item reads an item, and waits for the log as a change would.
+func (s *Service) Item(id string) (Item, error) {
+	v, err := s.stock.Item(id)
+	return itemOf(id, v, err, nil)
+}
+
+// PeekItem reads an item for display. Only "no such item" waits for the log.
+func (s *Service) PeekItem(id string) (Item, error) {
+	v, err := s.stock.PeekItem(id)
+	return itemOf(id, v, err, nil)
+}
+
+// Items lists the items by id.
+func (s *Service) Items(ctx context.Context, page PageRequest) (Page[Item], error) {
+	var after string
+	if err := page.read(itemCursor, nil, &after); err != nil {
+		return Page[Item]{}, err
+	}
+	listed, err := s.stock.Items(ctx, after, page.Limit+1)
+	if err != nil {
+		return Page[Item]{}, outage(err)
+	}
+	items := make([]Item, len(listed))
+	for i, item := range listed {
+		items[i] = Item{item.Item, item.Now, Receipt{Durable: item.Logged}}
+	}
+	return pageOf(items, page.Limit, func(last Item) string { return makeCursor(itemCursor, nil, last.ID) }), nil
+}

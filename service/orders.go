@@ -1,0 +1,106 @@
+package service
+
+import (
+	"context"
+
+	"flashsale/internal/sale"
+	"flashsale/stock"
+)
+
+// Order is an order as it is now.
+type Order struct {
+	sale.Order
+	Receipt
+}
+
+var errOrderNotFound = plainRefusals[stock.Outcome(sale.OrderNotFound)]
+
+// Buy makes an order, or returns the one that the key made before.
+func (s *Service) Buy(p stock.Purchase) (Order, error) {
+	v, err := s.stock.Buy(p)
+	return orderOf(&v, err)
+}
+
+func orderOf(v *stock.Verdict, err error) (Order, error) {
+	err = judge(v, err, func(code sale.Code) *sale.Refusal {
+		if code != sale.InvalidState {
+			return nil
+		}
+		order, _ := v.Order()
+		return sale.Refuse(code, "this cannot be done with an order that is %s", order.Status)
+	})
+	if err != nil {
+		return Order{}, err
+	}
+	order, err := v.Order()
+	return Order{order, receipt(v)}, err
+}
+
+// OnOrder reads, confirms, cancels or refunds an order. Redis decides, also for a closed item's
+// order that only the books still have.
+func (s *Service) OnOrder(ctx context.Context, target stock.Target, request stock.OrderRequest) (Order, error) {
+	if target.ID.Lane() >= s.lanes {
+		return Order{}, errOrderNotFound
+	}
+	for range 3 {
+		v, err := s.stock.OnOrder(target, request)
+		if err != nil || v.Outcome != stock.InBooks {
+			return orderOf(&v, err)
+		}
+		if v.Number > 0 {
+			err = s.askLevelBooks(ctx, v.Number, func() (seq int64, err error) {
+				target.Copy, target.CopySeq, err = s.books.Order(ctx, target.ID)
+				return target.CopySeq, err
+			})
+		}
+		if err != nil || target.Copy == nil {
+			v.Outcome, v.Number = stock.Outcome(sale.OrderNotFound), 0
+			return orderOf(&v, err)
+		}
+	}
+	return Order{}, errBooksLag
+}
+
+// BuyerOrders lists a buyer's orders of an item, newest first.
+func (s *Service) BuyerOrders(ctx context.Context, itemID, userID string, page PageRequest) (Page[Order], error) {
+	after := make([]int64, 1)
+	if err := page.read(buyerCursor, after, nil); err != nil {
+		return Page[Order]{}, err
+	}
+	limit := min(page.Limit, stock.MaxList)
+	v, err := s.stock.List(itemID, userID, sale.OrderID(after[0]), limit+1)
+
+	var orders []sale.Order
+	if err == nil && v.Outcome == stock.InBooks {
+		err = s.askLevelBooks(ctx, v.Number, func() (seq int64, err error) {
+			orders, seq, err = s.books.BuyerOrders(ctx, sale.LaneOf(itemID, s.lanes), itemID, userID, sale.OrderID(after[0]), limit+1)
+			return seq, err
+		})
+	} else if err = judge(&v, err, badCursor); err == nil {
+		orders, err = v.Orders()
+	}
+	if err == nil && len(orders) == 0 && (!v.Logged || !v.Current) {
+		err = errUnsure // An empty list says "no such order".
+	}
+	if err != nil {
+		return Page[Order]{}, err
+	}
+	return pageOf(withReceipt(orders, Receipt{Durable: v.Logged}), limit, func(last Order) string {
+		return makeCursor(buyerCursor, []int64{int64(last.ID)}, "")
+	}), nil
+}
+
+func badCursor(code sale.Code) *sale.Refusal {
+	if code == sale.InvalidField {
+		return errCursor
+	}
+	return nil
+}
+
+func withReceipt(orders []sale.Order, r Receipt) []Order {
+	rows := make([]Order, len(orders))
+	for i := range orders {
+		rows[i] = Order{orders[i], r}
+	}
+	return rows
+}

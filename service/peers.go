@@ -1,0 +1,141 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// peerTimeout is how long a process may be silent before others take over its lanes.
+const peerTimeout = 1500 * time.Millisecond
+
+// note is what a process tells the others at each roll call.
+type note struct {
+	Roles Roles `json:"roles"`
+	// Clock is the process's time. It also makes each note differ from the last, which is the sign of life.
+	Clock int64 `json:"clock"`
+	// Rebuilding lists the lanes whose rebuild waits for a consumer.
+	Rebuilding []int `json:"rebuilding,omitempty"`
+}
+
+type peer struct {
+	note
+	text    string
+	heardAt time.Time
+}
+
+// peers shares the lanes among the live processes of each role. That only saves work: two relays
+// or two consumers on one lane are safe. So when Redis is away, each process takes all lanes.
+type peers struct {
+	self string
+
+	mu                  sync.RWMutex
+	own                 note
+	others              map[string]peer
+	relayers, consumers []string
+}
+
+func (p *peers) init(self string, roles Roles) {
+	p.self, p.own.Roles, p.others = self, roles, map[string]peer{}
+}
+
+func (p *peers) owns(names *[]string, lane int) bool {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return len(*names) > 0 && (*names)[lane%len(*names)] == p.self
+}
+
+func (p *peers) relays(lane int) bool { return p.owns(&p.relayers, lane) }
+
+func (p *peers) consumes(lane int) bool { return p.owns(&p.consumers, lane) }
+
+func (p *peers) setRebuilding(lane int, waits bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.own.Rebuilding = slices.DeleteFunc(slices.Clone(p.own.Rebuilding), func(l int) bool { return l == lane })
+	if waits {
+		p.own.Rebuilding = append(p.own.Rebuilding, lane)
+	}
+}
+
+func (p *peers) rebuildWaits(lane int) bool {
+	for _, process := range p.live() {
+		if slices.Contains(process.Rebuilding, lane) {
+			return true
+		}
+	}
+	return false
+}
+
+// live returns the processes by name, this one included.
+func (p *peers) live() map[string]peer {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.liveLocked()
+}
+
+func (p *peers) liveLocked() map[string]peer {
+	all := maps.Clone(p.others)
+	all[p.self] = peer{note: p.own, heardAt: time.UnixMilli(p.own.Clock)}
+	return all
+}
+
+func (p *peers) ownNote() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.own.Clock = time.Now().UnixMilli()
+	text, _ := json.Marshal(p.own) //nolint:errchkjson // Numbers and booleans cannot fail.
+	return string(text)
+}
+
+// hear takes in a roll call, and returns who has gone silent. No clocks are compared.
+func (p *peers) hear(notes map[string]string) (gone []string, alone bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, text := range notes {
+		if heard := (peer{text: text, heardAt: time.Now()}); name != p.self && text != p.others[name].text {
+			_ = json.Unmarshal([]byte(text), &heard.note) // An unreadable note has no roles, and soon times out.
+			p.others[name] = heard
+		}
+	}
+	for name, other := range p.others {
+		if time.Since(other.heardAt) > peerTimeout {
+			gone = append(gone, name)
+			delete(p.others, name)
+		}
+	}
+	p.relayers, p.consumers = nil, nil
+	all := p.liveLocked()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if all[name].Roles.Relay {
+			p.relayers = append(p.relayers, name)
+		}
+		if all[name].Roles.Consumer {
+			p.consumers = append(p.consumers, name)
+		}
+	}
+	return gone, len(p.others) == 0
+}
+
+func (s *Service) callRoll(ctx context.Context) error {
+	notes, err := s.stock.RollCall(ctx, s.peers.ownNote())
+	if err != nil {
+		notes = nil
+	}
+	gone, alone := s.peers.hear(notes)
+	s.stock.SetCompany(alone, s.peers.relays)
+	if err == nil && len(gone) > 0 {
+		return s.stock.Forget(ctx, gone...)
+	}
+	return err
+}
+
+// leave hands over this process's lanes at once. Should it fail, the timeout does the same.
+func (s *Service) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tick)
+	defer cancel()
+	_, _ = s.stock.RollCall(ctx, "{}")
+}

@@ -1,0 +1,127 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"flashsale/internal/sale"
+	"flashsale/stock"
+)
+
+// These are made once, since most answers in a sale are one of them.
+var (
+	errUnsure     = sale.Refuse(sale.Unavailable, "the answer could not be checked against the log; repeat the request")
+	errRebuilding = sale.Refuse(sale.Unavailable, "the item's stock is being rebuilt; repeat the request")
+	errBusy       = sale.Refuse(sale.Overloaded, "too many requests are waiting; repeat the request")
+	errBooksLag   = sale.Refuse(sale.Unavailable, "the books have not caught up with this closed item; repeat the request")
+
+	plainRefusals = byCode(
+		sale.Refuse(sale.ItemNotFound, "there is no such item"),
+		sale.Refuse(sale.OrderNotFound, "there is no such order"),
+		sale.Refuse(sale.SoldOut, "no units are left"),
+		sale.Refuse(sale.InsufficientStock, "fewer units are left than were asked for"),
+		sale.Refuse(sale.LimitExceeded, "this would take the buyer over the item's per_user_limit"),
+		sale.Refuse(sale.SaleNotStarted, "the sale, or its next wave, has not opened yet"),
+		sale.Refuse(sale.SaleEnded, "the sale has ended"),
+		sale.Refuse(sale.SalePaused, "the sale is paused"),
+		sale.Refuse(sale.ChallengeRequired, "this item needs a solved challenge"),
+		sale.Refuse(sale.HoldExpired, "the hold has expired and cannot be taken again; the payment is on the refund list"),
+		sale.Refuse(sale.PaymentConflict, "the order was paid with another payment; this one is on the refund list"),
+		sale.Refuse(sale.IdempotencyKeyReused, "this Idempotency-Key was first used for a different request"),
+	)
+	outages = map[stock.Outcome]*sale.Refusal{
+		stock.OutboxFull: sale.Refuse(sale.Overloaded, "too many changes are waiting for the log; repeat the request"),
+		stock.NoOrderID:  sale.Refuse(sale.Unavailable, "no order ids are left until MySQL answers; repeat the request"),
+		stock.Unsure:     errUnsure,
+	}
+)
+
+func byCode(refusals ...*sale.Refusal) map[stock.Outcome]*sale.Refusal {
+	all := map[stock.Outcome]*sale.Refusal{}
+	for _, refusal := range refusals {
+		all[stock.Outcome(refusal.Code)] = refusal
+	}
+	return all
+}
+
+// Receipt says how a request that succeeded went.
+type Receipt struct {
+	Created, Replayed bool
+	// Durable is false while the log does not have all that the answer rests on.
+	Durable bool
+}
+
+func receipt(v *stock.Verdict) Receipt {
+	return Receipt{Created: v.Outcome == stock.Created, Replayed: v.Outcome == stock.Replayed, Durable: v.Logged}
+}
+
+// judge returns nil for a success. A refusal gets out only if it rests on the log and on a current
+// Redis. explain, which may be nil, can give a better one than the plain refusal for the code.
+func judge(v *stock.Verdict, err error, explain func(sale.Code) *sale.Refusal) error {
+	switch {
+	case err != nil:
+		return outage(err)
+	case v.Outcome == stock.Done, v.Outcome == stock.Created, v.Outcome == stock.Replayed:
+		return nil
+	case outages[v.Outcome] != nil:
+		return outages[v.Outcome]
+	case !v.Logged || !v.Current:
+		return errUnsure
+	}
+	if explain != nil {
+		if refusal := explain(sale.Code(v.Outcome)); refusal != nil {
+			return refusal
+		}
+	}
+	refusal := plainRefusals[v.Outcome]
+	if refusal == nil {
+		return errors.New("unknown verdict from Redis: " + string(v.Outcome))
+	}
+	if v.Number != 0 {
+		return &sale.Refusal{Code: refusal.Code, Detail: refusal.Detail, OpensAt: v.Number}
+	}
+	return refusal
+}
+
+func outage(err error) error {
+	switch {
+	case errors.Is(err, stock.ErrClosed):
+		return errRebuilding
+	case errors.Is(err, stock.ErrBusy):
+		return errBusy
+	}
+	return err
+}
+
+// askBooks runs a request's query, or refuses soon when many already run.
+func (s *Service) askBooks(ctx context.Context, query func() error) error {
+	waiting, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	ran := false
+	err := s.querying.do(waiting, func() error {
+		ran = true
+		return query()
+	})
+	if !ran {
+		return errBusy
+	}
+	return err
+}
+
+// askLevelBooks repeats a query, which returns the entry that the books were at, until they have reached seq.
+func (s *Service) askLevelBooks(ctx context.Context, seq int64, query func() (int64, error)) error {
+	for deadline := time.Now().Add(s.stock.AckTimeout); ; {
+		var reached int64
+		err := s.askBooks(ctx, func() (err error) {
+			reached, err = query()
+			return err
+		})
+		if err != nil || reached >= seq {
+			return err
+		}
+		if time.Now().After(deadline) || !pause(ctx, tick) {
+			return errBooksLag
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package stock
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Server is what one Redis primary says of itself. Fields that it does not tell are zero.
+type Server struct {
+	Address, EvictionPolicy string
+	UsedBytes, MaxBytes     int64
+	EvictedKeys             int64
+	// ClockAhead is how far its clock is ahead of this process's.
+	ClockAhead time.Duration
+}
+
+// MayEvictStock reports a policy that can remove keys without an expiry, as ours are.
+func (s *Server) MayEvictStock() bool {
+	return s.MaxBytes > 0 && strings.HasPrefix(s.EvictionPolicy, "allkeys")
+}
+
+// Servers asks every primary.
+func (s *Store) Servers(ctx context.Context) (servers []Server, err error) {
+	var mu sync.Mutex
+	ask := func(ctx context.Context, client *redis.Client) error {
+		server, err := describe(ctx, client)
+		mu.Lock()
+		defer mu.Unlock()
+		servers = append(servers, server)
+		return err
+	}
+	switch client := s.client.(type) {
+	case *redis.ClusterClient:
+		err = client.ForEachMaster(ctx, ask)
+	case *redis.Client:
+		err = ask(ctx, client)
+	}
+	return servers, err
+}
+
+func describe(ctx context.Context, client *redis.Client) (Server, error) {
+	info := client.InfoMap(ctx) // Some users may not ask.
+	asked := time.Now()
+	clock, err := client.Time(ctx).Result()
+	return Server{
+		Address: client.Options().Addr, EvictionPolicy: info.Item("Memory", "maxmemory_policy"),
+		UsedBytes: integer(info.Item("Memory", "used_memory")), MaxBytes: integer(info.Item("Memory", "maxmemory")),
+		EvictedKeys: integer(info.Item("Stats", "evicted_keys")), ClockAhead: clock.Sub(asked) - time.Since(asked)/2,
+	}, err
+}

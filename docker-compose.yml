@@ -27,7 +27,7 @@ services:
       <<: *servers
       FLASHSALE_ADMIN_TOKEN: ${FLASHSALE_ADMIN_TOKEN:?set it in .env, see .env.example}
       FLASHSALE_API_KEY: ${FLASHSALE_API_KEY:?set it in .env, see .env.example}
-      FLASHSALE_JWT_SECRET: ${FLASHSALE_JWT_SECRET:-}
+      FLASHSALE_JWT_SECRET: # passed on only if .env sets it
     ports: ["127.0.0.1:${API_PORT:-8080}:8080"]
     depends_on:
       migrate: { condition: service_completed_successfully }

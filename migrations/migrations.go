@@ -29,7 +29,9 @@ func MySQL(ctx context.Context, db *sql.DB) error {
 }
 
 // SQLite brings the embedded database up to date.
-func SQLite(ctx context.Context, db *sql.DB) error { return up(ctx, db, goose.DialectSQLite3, "sqlite") }
+func SQLite(ctx context.Context, db *sql.DB) error {
+	return up(ctx, db, goose.DialectSQLite3, "sqlite")
+}
 
 func up(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, options ...goose.ProviderOption) error {
 	sources, err := fs.Sub(files, folder)

@@ -35,7 +35,7 @@ func (k *Kafka) produce(calls []*appendCall) {
 	partitions := make([]produce.RequestPartition, len(calls))
 	byLane := make(map[int32]*appendCall, len(calls))
 	for i, call := range calls {
-		partition := int32(call.lane) //nolint:gosec // A lane is below 1,024.
+		partition := int32(call.lane)
 		byLane[partition] = call
 		partitions[i] = produce.RequestPartition{
 			Partition: partition,

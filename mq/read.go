@@ -59,7 +59,7 @@ func (k *Kafka) fetch(calls []*readCall) {
 	var later []*readCall
 	byLane := make(map[int32]*readCall, len(calls))
 	for _, call := range calls {
-		partition := int32(call.lane) //nolint:gosec // A lane is below 1,024.
+		partition := int32(call.lane)
 		if byLane[partition] != nil {
 			// An audit may read beside the consumer, and a request can name a partition only once.
 			later = append(later, call)

@@ -87,7 +87,7 @@ func (p *peers) ownNote() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.own.Clock = time.Now().UnixMilli()
-	text, _ := json.Marshal(p.own) //nolint:errchkjson // Numbers and booleans cannot fail.
+	text, _ := json.Marshal(p.own) // Numbers and booleans cannot fail.
 	return string(text)
 }
 

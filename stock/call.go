@@ -155,7 +155,7 @@ func (l *lane) reclaimIDs(ops []op, verdicts []string, firstAttempt bool) {
 	}
 }
 
-func nonce() string { return strconv.FormatUint(rand.Uint64(), 36) } //nolint:gosec // It must be unique, not secret.
+func nonce() string { return strconv.FormatUint(rand.Uint64(), 36) } // It must be unique, not secret.
 
 // integer reads a number that this package wrote. Anything else is 0.
 func integer(text string) int64 {

@@ -19,9 +19,12 @@ const (
 	poolSize    = 64
 )
 
+// Client is a connection to a single Redis, a Sentinel's primary or a cluster.
+type Client = redis.UniversalClient
+
 // Connect makes a client for a redis://, redis+sentinel:// or redis+cluster:// URL, or its rediss
 // form, and checks that the server answers. secure, if not nil, replaces the default TLS settings.
-func Connect(ctx context.Context, address string, secure *tls.Config) (redis.UniversalClient, error) {
+func Connect(ctx context.Context, address string, secure *tls.Config) (Client, error) {
 	client, err := newClient(address, secure)
 	if err != nil {
 		return nil, err
@@ -33,7 +36,7 @@ func Connect(ctx context.Context, address string, secure *tls.Config) (redis.Uni
 }
 
 // newClient turns off go-redis's own resending, since a call that timed out may have run.
-func newClient(address string, secure *tls.Config) (redis.UniversalClient, error) {
+func newClient(address string, secure *tls.Config) (Client, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" {
 		// The parser's own message would quote the password.

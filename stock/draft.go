@@ -13,7 +13,7 @@ import (
 
 // draft is lua/draft.lua in Go: the lane as a batch has read and changed it so far.
 type draft struct {
-	ctx  context.Context //nolint:containedctx // A draft lives for one call.
+	ctx  context.Context // A draft lives for one call.
 	tx   *redis.Tx
 	keys *keys
 	// err is the first failed read. The rules go on with empty values, and nothing is written.

@@ -58,7 +58,7 @@ func paymentField(itemID, orderID, escapedPayment string) string {
 // evenly over primaries that hold even ranges.
 func laneTag(lane int) string {
 	const slotsPerPart = 16384 / sale.MaxLanes
-	part := int(bits.Reverse16(uint16(lane))) * sale.MaxLanes >> 16 //nolint:gosec // A lane is below 1,024.
+	part := int(bits.Reverse16(uint16(lane))) * sale.MaxLanes >> 16
 	for n := 0; ; n++ {
 		if tag := strconv.Itoa(lane) + "." + strconv.Itoa(n); slot(tag)/slotsPerPart == part {
 			return tag

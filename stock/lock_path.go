@@ -55,7 +55,7 @@ func lockSoon(ctx context.Context, mutex *redsync.Mutex) error {
 		select {
 		case <-ctx.Done():
 			return ErrBusy
-		case <-time.After(rand.N(2 * time.Millisecond)): //nolint:gosec // Jitter.
+		case <-time.After(rand.N(2 * time.Millisecond)):
 		}
 	}
 }
@@ -72,7 +72,7 @@ func (l *lane) decideWatched(ctx context.Context, tx *redis.Tx, this call) (deci
 	readState := l.queueState(ctx, pipe)
 	draft := newDraft(ctx, tx, &l.keys)
 	filled := draft.queuePrefetch(pipe, this.ops)
-	info := pipe.Info(ctx, "replication") // Last, so that only its own refusal is overlooked.
+	info := pipe.Info(ctx, "replication")                                               // Last, so that only its own refusal is overlooked.
 	if _, err := pipe.Exec(ctx); err != nil && (unanswered(err) || err != info.Err()) { //nolint:errorlint // The very same error.
 		return decision{}, err
 	}

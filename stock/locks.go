@@ -13,10 +13,12 @@ import (
 // lockPool connects redsync to Redis without scripts, which its own adapter needs to unlock and to extend.
 type lockPool struct{ client redis.UniversalClient }
 
-func (p lockPool) Get(ctx context.Context) (lockredis.Conn, error) { return lockConn{ctx, p.client}, nil }
+func (p lockPool) Get(ctx context.Context) (lockredis.Conn, error) {
+	return lockConn{ctx, p.client}, nil
+}
 
 type lockConn struct {
-	ctx    context.Context //nolint:containedctx // redsync's interface has no other place for it.
+	ctx    context.Context // redsync's interface has no other place for it.
 	client redis.UniversalClient
 }
 
@@ -34,7 +36,9 @@ func (c lockConn) SetNX(name, value string, expiry time.Duration) (bool, error) 
 	return c.client.SetNX(c.ctx, name, value, expiry).Result()
 }
 
-func (c lockConn) PTTL(name string) (time.Duration, error) { return c.client.PTTL(c.ctx, name).Result() }
+func (c lockConn) PTTL(name string) (time.Duration, error) {
+	return c.client.PTTL(c.ctx, name).Result()
+}
 
 func (lockConn) ScriptLoad(*lockredis.Script) error { return nil }
 

@@ -30,7 +30,7 @@ var (
 // loader that lost its lock, or whose Redis lost a chunk, can never open the lane.
 type Loader struct {
 	Image
-	ctx    context.Context //nolint:containedctx // Image's methods write as they go.
+	ctx    context.Context // Image's methods write as they go.
 	cancel context.CancelCauseFunc
 	lane   *lane
 	token  string

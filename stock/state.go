@@ -43,7 +43,9 @@ func (s laneState) logged() chain.Position {
 	return chain.Position{Offset: integer(s.mark["offset"]), Head: chain.Head{Seq: integer(s.mark["seq"]), Hash: s.mark["hash"]}}
 }
 
-func (s laneState) outboxBytes() int64 { return integer(s.meta["written"]) - integer(s.mark["trimmed"]) }
+func (s laneState) outboxBytes() int64 {
+	return integer(s.meta["written"]) - integer(s.mark["trimmed"])
+}
 
 func (s laneState) current() bool {
 	age := s.now - integer(s.mark["checked"])

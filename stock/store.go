@@ -64,7 +64,7 @@ type Store struct {
 }
 
 // New makes a Store on a client from Connect.
-func New(client redis.UniversalClient, config Config) *Store {
+func New(client Client, config Config) *Store {
 	s := &Store{Config: config, client: client, process: rand.Text()[:12], locks: redsync.New(lockPool{client})}
 	s.scripts = merge.New[*redis.Client](s.sendScripts)
 	for number := range config.Lanes {

@@ -91,7 +91,7 @@ func (c *devCommand) keepCredential(credential *[]string, name string) error {
 		return nil
 	}
 	path := filepath.Join(c.Data, name)
-	stored, err := os.ReadFile(path) //nolint:gosec // The user names the folder.
+	stored, err := os.ReadFile(path)
 	value := strings.TrimSpace(string(stored))
 	if value == "" && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		value = rand.Text()

@@ -87,7 +87,7 @@ func (f *serviceFlags) config(roles service.Roles, log io.Writer) app.Config {
 		Config: service.Config{Roles: roles, ApplyRate: f.ApplyRate, RecoveryRate: f.RecoveryRate, Logger: slog.New(handler)},
 		Deduct: stock.Path(f.Deduct), AckTimeout: f.AckTimeout, OutboxBytes: f.OutboxBytes,
 	}
-	f.gateFlags.fill(&config)
+	f.fill(&config)
 	return config
 }
 

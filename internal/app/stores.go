@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
-	"github.com/redis/go-redis/v9"
 
 	"flashsale/mq"
 	"flashsale/repo"
@@ -33,7 +32,7 @@ type Servers struct {
 
 // Stores are the open connections to Redis, the log and the books.
 type Stores struct {
-	redis     redis.UniversalClient
+	redis     stock.Client
 	log       service.Log
 	books     *repo.Books
 	namespace string

@@ -59,4 +59,6 @@ func (f *fields) finish(what, record string) error {
 	return nil
 }
 
-func unreadable(what, record string) error { return fmt.Errorf("unreadable %s record %.200q", what, record) }
+func unreadable(what, record string) error {
+	return fmt.Errorf("unreadable %s record %.200q", what, record)
+}

@@ -1,0 +1,227 @@
+package catalog_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/catalog"
+	"flashsale/internal/sale"
+	"flashsale/internal/wire"
+	"flashsale/service"
+)
+
+// fakeStock reads its items at once, and then takes delay to answer.
+type fakeStock struct {
+	mu    sync.Mutex
+	items map[string]sale.Item
+	delay time.Duration
+	fault error
+	loads int
+}
+
+func newCatalog(items ...sale.Item) (*catalog.Catalog, *fakeStock) {
+	stock := &fakeStock{items: map[string]sale.Item{}, delay: 10 * time.Millisecond}
+	for _, item := range items {
+		stock.put(item)
+	}
+	return catalog.New(stock), stock
+}
+
+func (s *fakeStock) put(item sale.Item) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.items[item.ID] = item
+}
+
+func (s *fakeStock) behave(delay time.Duration, fault error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.delay, s.fault = delay, fault
+}
+
+func (s *fakeStock) loadCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.loads
+}
+
+func (s *fakeStock) PeekItem(id string) (service.Item, error) {
+	s.mu.Lock()
+	item, found := s.items[id]
+	delay, err := s.delay, s.fault
+	s.loads++
+	s.mu.Unlock()
+	time.Sleep(delay)
+	if err == nil && !found {
+		err = sale.Refuse(sale.ItemNotFound, "no such item")
+	}
+	return service.Item{Item: item, Now: time.Now().UnixMilli()}, err
+}
+
+func (s *fakeStock) Items(context.Context, service.PageRequest) (all service.Page[service.Item], _ error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(s.items)) {
+		all.Rows = append(all.Rows, service.Item{Item: s.items[id], Now: time.Now().UnixMilli()})
+	}
+	return all, nil
+}
+
+// inFakeTime lets background loads end before the bubble does.
+func inFakeTime(t *testing.T, test func(t *testing.T)) {
+	synctest.Test(t, func(t *testing.T) {
+		t.Cleanup(func() { time.Sleep(time.Minute) })
+		test(t)
+	})
+}
+
+type reading struct {
+	wire.Item
+	etag   string
+	waited time.Duration
+}
+
+func read(t *testing.T, c *catalog.Catalog, id string) (r reading) {
+	t.Helper()
+	start := time.Now()
+	page, err := c.Page(id)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(page.Body, &r.Item))
+	r.etag, r.waited = page.ETag[0], time.Since(start)
+	return r
+}
+
+func TestACrowdSharesOneLoad(t *testing.T) {
+	inFakeTime(t, func(t *testing.T) {
+		c, stock := newCatalog(sale.Item{ID: "phone", Total: 5})
+		var crowd sync.WaitGroup
+		for range 500 {
+			crowd.Go(func() { assert.EqualValues(t, 5, read(t, c, "phone").Total) })
+		}
+		crowd.Wait()
+		assert.Equal(t, 1, stock.loadCount())
+	})
+}
+
+func TestAHotItemIsUnderASecondOldAndNobodyWaitsForIt(t *testing.T) {
+	inFakeTime(t, func(t *testing.T) {
+		c, stock := newCatalog(sale.Item{ID: "phone"})
+		go c.Run(t.Context())
+		read(t, c, "phone")
+		for step := range int64(1000) {
+			stock.put(sale.Item{ID: "phone", Total: step})
+			time.Sleep(10 * time.Millisecond)
+			r := read(t, c, "phone")
+			require.Greater(t, r.Total, step-100)
+			require.Zero(t, r.waited)
+			require.WithinDuration(t, time.Now(), *r.ServerTime, 10*time.Millisecond)
+		}
+		assert.LessOrEqual(t, stock.loadCount(), 21)
+		require.Len(t, c.Hot(), 1)
+		assert.InDelta(t, 100, c.Hot()[0].Rate, 2)
+	})
+}
+
+func TestAColdItemIsReadAgainAndItsTagFollowsItsContent(t *testing.T) {
+	inFakeTime(t, func(t *testing.T) {
+		c, stock := newCatalog(sale.Item{ID: "phone", Total: 1})
+		first := read(t, c, "phone")
+		time.Sleep(time.Second)
+		assert.Equal(t, first.etag, read(t, c, "phone").etag)
+
+		stock.put(sale.Item{ID: "phone", Total: 2})
+		time.Sleep(time.Second)
+		second := read(t, c, "phone")
+		assert.EqualValues(t, 2, second.Total)
+		assert.NotEqual(t, first.etag, second.etag)
+	})
+}
+
+func TestALoadThatBeganEarlierHidesNoPreloadAndNoChange(t *testing.T) {
+	inFakeTime(t, func(t *testing.T) {
+		c, stock := newCatalog()
+		go func() {
+			_, err := c.Get("phone")
+			assert.ErrorContains(t, err, "item_not_found")
+		}()
+		time.Sleep(time.Millisecond)
+		stock.put(sale.Item{ID: "phone", Total: 1})
+		assert.EqualValues(t, 1, read(t, c, "phone").Total)
+
+		time.Sleep(time.Second)
+		go read(t, c, "phone")
+		time.Sleep(time.Millisecond)
+		stock.put(sale.Item{ID: "phone", Total: 2})
+		c.Expire()
+		time.Sleep(time.Millisecond)
+		assert.EqualValues(t, 2, read(t, c, "phone").Total)
+	})
+}
+
+func TestTheLastValueIsServedStaleWhileRedisIsAway(t *testing.T) {
+	for name, delay := range map[string]time.Duration{"refusing": 0, "hanging": 3 * time.Second} {
+		t.Run(name, func(t *testing.T) {
+			inFakeTime(t, func(t *testing.T) {
+				c, stock := newCatalog(sale.Item{ID: "phone", Total: 5})
+				assert.False(t, read(t, c, "phone").Stale)
+				away := errors.New("away")
+				stock.behave(delay, away)
+				time.Sleep(time.Second)
+
+				for range 1000 {
+					r := read(t, c, "phone")
+					require.True(t, r.Stale && r.Total == 5)
+					require.Less(t, r.waited, time.Second)
+					time.Sleep(5 * time.Millisecond)
+				}
+				assert.Less(t, stock.loadCount(), 25)
+				_, err := c.Get("never read")
+				require.ErrorIs(t, err, away)
+
+				stock.behave(0, nil)
+				time.Sleep(5 * time.Second)
+				assert.False(t, read(t, c, "phone").Stale)
+			})
+		})
+	}
+}
+
+func TestAnItemIsWarmAndOpenAtTheInstantOfItsOpening(t *testing.T) {
+	inFakeTime(t, func(t *testing.T) {
+		opening := time.Now().Add(time.Minute + 123*time.Millisecond)
+		c, stock := newCatalog(
+			sale.Item{ID: "phone", Total: 5, Settings: sale.Settings{StartsAt: opening.UnixMilli()}},
+			sale.Item{ID: "on sale already", Total: 5},
+		)
+		go c.Run(t.Context())
+		time.Sleep(50 * time.Second)
+		assert.Zero(t, stock.loadCount())
+
+		time.Sleep(time.Until(opening) - time.Millisecond)
+		before := read(t, c, "phone")
+		time.Sleep(time.Millisecond)
+		after := read(t, c, "phone")
+		assert.Equal(t, []string{"scheduled", "open"}, []string{before.State, after.State})
+		assert.Zero(t, before.waited+after.waited)
+	})
+}
+
+func BenchmarkHotRead(b *testing.B) {
+	c, _ := newCatalog(sale.Item{ID: "phone", Total: 5})
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := c.Page("phone"); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"flashsale/internal/auth"
+	"flashsale/internal/catalog"
 	"flashsale/internal/sale"
-	"flashsale/limiter"
 	"flashsale/service"
 )
 
@@ -20,9 +20,9 @@ type Config struct {
 	Service *service.Service
 	// Sells is false in a process without the api role, which answers only about its own health.
 	Sells   bool
-	Auth    *auth.Authenticator
-	Limiter *limiter.Limiter
+	Catalog *catalog.Catalog
 	Logger  *slog.Logger
+	Gate
 }
 
 type server struct {
@@ -38,6 +38,7 @@ func New(config Config) http.Handler {
 	// An id may hold an encoded slash, and Gin's own decoding would turn a plus into a space.
 	r.UseEscapedPath, r.UnescapePathValues = true, false
 	r.RedirectTrailingSlash, r.HandleMethodNotAllowed = false, true
+	s.applyTo(r)
 	r.NoRoute(func(c *gin.Context) { s.fail(c, sale.Refuse(sale.RouteNotFound, "there is no such route")) })
 	r.NoMethod(func(c *gin.Context) {
 		s.fail(c, sale.Refuse(sale.MethodNotAllowed, "the route does not take this method"))
@@ -54,10 +55,12 @@ func New(config Config) http.Handler {
 
 func (s *server) shopRoutes(r gin.IRoutes) {
 	r.GET("/items/:item", s.gate(auth.Anonymous, s.readItem))
-	r.POST("/items/:item/orders", s.gate(auth.Buyer, s.buy))
+	r.GET("/items/:item/challenge", s.gate(auth.Buyer, s.issueChallenge))
+	r.GET("/solver.js", s.gate(auth.Anonymous, serveSolver))
+	r.POST("/items/:item/orders", s.gatePurchase(s.buy))
 	r.GET("/items/:item/orders", s.gate(auth.Buyer, s.buyerOrders))
 	r.GET("/orders/:order", s.gate(auth.Buyer, s.readOrder))
-	r.POST("/orders/:order/cancel", s.gate(auth.Buyer, s.cancel))
+	r.POST("/orders/:order/cancel", s.gateCancel(s.cancel))
 	r.POST("/orders/:order/confirm", s.gate(auth.Backend, s.confirm))
 	r.POST("/orders/:order/refund", s.gate(auth.Backend, s.refund))
 }
@@ -71,6 +74,7 @@ func (s *server) adminRoutes(r gin.IRoutes) {
 	admin(http.MethodPost, "/items/:item/pause", s.setPhase(sale.Paused))
 	admin(http.MethodPost, "/items/:item/resume", s.setPhase(sale.Running))
 	admin(http.MethodPost, "/items/:item/close", s.setPhase(sale.Closed))
+	admin(http.MethodGet, "/hot-items", s.hotItems)
 	admin(http.MethodGet, "/orders", s.searchOrders)
 	admin(http.MethodGet, "/refunds", s.listRefunds)
 	admin(http.MethodGet, "/events", s.listEvents)

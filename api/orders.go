@@ -48,10 +48,7 @@ func (s *server) buy(c *gin.Context, caller auth.Caller) error {
 	if err != nil {
 		return err
 	}
-	if err := limited(c, s.Limiter.AllowUser(purchase.UserID)); err != nil {
-		return err
-	}
-	order, err := s.Service.Buy(purchase)
+	order, err := s.buyIfAdmitted(c, purchase)
 	if err != nil {
 		return err
 	}

@@ -119,7 +119,7 @@ func TestTheBrowserSolverSatisfiesTheVerifier(t *testing.T) {
 		await rejects(solve({ challenge, bits: 32 }, { signal: AbortSignal.timeout(1) }), { name: "TimeoutError" });
 		process.stdout.write(await solve({ challenge, bits: Number(bits) }));`
 
-	for _, bits := range []int{1, 11} {
+	for _, bits := range []int{0, 1, 11} {
 		terms := Terms{Item: "手机", User: "ann", Bits: bits}
 		node := exec.CommandContext(t.Context(), "node", "--input-type=module", "-e", program, issue(t, c, terms), strconv.Itoa(bits))
 		node.Stderr = os.Stderr

@@ -5,4 +5,4 @@ import _ "embed"
 // SolverScript is the JavaScript module with which a browser solves a challenge.
 //
 //go:embed solver.js
-var SolverScript string
+var SolverScript []byte

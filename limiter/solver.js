@@ -12,7 +12,7 @@ const BATCH = 256;
  * @returns {Promise<string>} the value of the purchase's `Challenge-Proof` header
  */
 export async function solve({ challenge, bits }, { signal } = {}) {
-  if (typeof challenge !== "string" || !Number.isInteger(bits) || bits < 1 || bits > 32) {
+  if (typeof challenge !== "string" || !Number.isInteger(bits) || bits < 0 || bits > 32) {
     throw new TypeError("solve needs the challenge route's answer: {challenge, bits}");
   }
   const encoder = new TextEncoder();

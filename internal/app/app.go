@@ -11,8 +11,7 @@ import (
 	"time"
 
 	"flashsale/api"
-	"flashsale/internal/auth"
-	"flashsale/limiter"
+	"flashsale/internal/catalog"
 	"flashsale/service"
 	"flashsale/stock"
 )
@@ -23,8 +22,7 @@ type Config struct {
 	Deduct      stock.Path
 	AckTimeout  time.Duration
 	OutboxBytes int64
-	Auth        auth.Config
-	Limits      limiter.Config
+	GateConfig
 }
 
 // App is a service whose background work is running.
@@ -54,14 +52,18 @@ func Start(ctx context.Context, stores *Stores, config Config) (*App, error) {
 
 	a := &App{config: config, Service: service.New(config.Config, live, stores.log, stores.books)}
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
-	authenticator, err := auth.New(ctx, config.Auth)
+	gate, err := a.startGate(ctx, stores)
 	if err != nil {
 		a.stop()
 		return nil, err
 	}
+	items := catalog.New(a.Service)
 	a.Handler = api.New(api.Config{
-		Service: a.Service, Sells: config.Roles.API, Auth: authenticator, Limiter: limiter.New(config.Limits), Logger: config.Logger,
+		Service: a.Service, Sells: config.Roles.API, Catalog: items, Gate: gate, Logger: config.Logger,
 	})
+	if config.Roles.API {
+		a.running.Go(func() { items.Run(ctx) })
+	}
 	a.running.Go(func() { numbers.Run(ctx, config.Logger) })
 	a.running.Go(func() { a.Service.Run(ctx) })
 	return a, nil
@@ -86,7 +88,9 @@ func (a *App) Stop() {
 // Serve answers on the listener until ctx ends, and then answers what is in flight.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: a.Handler, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: a.Handler, ReadHeaderTimeout: a.config.HeaderTimeout, ReadTimeout: a.config.RequestTimeout,
+		// It runs from the header's end, so it covers the body, the waits for the stores, and a slow reader.
+		WriteTimeout: a.config.RequestTimeout + 3*a.config.AckTimeout + 15*time.Second, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(a.config.Logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/maypok86/otter/v2"
+
+	"flashsale/internal/sale"
 )
 
 const (
-	maxUserIDBytes = 128
 	// A verified token is remembered briefly, so that a withdrawn key soon stops working.
 	rememberFor   = 30 * time.Second
 	maxRemembered = 20_000
@@ -89,7 +89,7 @@ func (b *buyerTokens) verify(token string, id digest) (user string, err error) {
 		return "", fmt.Errorf("the JWT is refused: %w", err)
 	}
 	user = string(parsed.User)
-	if user == "" || len(user) > maxUserIDBytes || strings.ContainsFunc(user, unicode.IsControl) {
+	if sale.CheckID("sub", user) != nil {
 		return "", errSubject
 	}
 	if verified.Method != jwt.SigningMethodHS256 {

@@ -24,3 +24,33 @@ func (s *server) skipLog(c *gin.Context, _ auth.Caller) error {
 	}
 	return err
 }
+
+func (s *server) auditItem(c *gin.Context, _ auth.Caller) error {
+	id, err := itemID(c)
+	if err != nil {
+		return err
+	}
+	report, err := s.Service.AuditItem(c.Request.Context(), id)
+	if err == nil {
+		reply(c, http.StatusOK, &report)
+	}
+	return err
+}
+
+func (s *server) audit(c *gin.Context, _ auth.Caller) error {
+	reply(c, http.StatusOK, new(s.Service.Audit(c.Request.Context())))
+	return nil
+}
+
+func (s *server) repair(c *gin.Context, _ auth.Caller) error {
+	report, err := s.Service.Repair(c.Request.Context())
+	if err == nil {
+		reply(c, http.StatusOK, &report)
+	}
+	return err
+}
+
+func (s *server) doctor(c *gin.Context, _ auth.Caller) error {
+	reply(c, http.StatusOK, new(s.Service.Doctor(c.Request.Context())))
+	return nil
+}

@@ -78,6 +78,10 @@ func (s *server) adminRoutes(r gin.IRoutes) {
 	admin(http.MethodGet, "/orders", s.searchOrders)
 	admin(http.MethodGet, "/refunds", s.listRefunds)
 	admin(http.MethodGet, "/events", s.listEvents)
+	admin(http.MethodGet, "/items/:item/audit", s.auditItem)
+	admin(http.MethodGet, "/audit", s.audit)
+	admin(http.MethodPost, "/audit/repair", s.repair)
+	admin(http.MethodGet, "/doctor", s.doctor)
 	admin(http.MethodPost, "/lanes/:lane/skip", s.skipLog)
 }
 

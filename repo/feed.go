@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -132,4 +133,24 @@ func (b *Books) SetDelivered(ctx context.Context, lane int, to Bookmark) error {
 	return b.query(ctx, func(db *gorm.DB) error {
 		return createAll(db, []deliveryRow{{lane, to}}, replacing([]string{"lane"}, "seq", "events_done"))
 	})
+}
+
+// Rehearsals says which of the events' items are throwaway ones.
+func (b *Books) Rehearsals(ctx context.Context, lane int, events []FeedEvent) (map[string]bool, error) {
+	ids := make([]string, len(events))
+	for i := range events {
+		ids[i] = events[i].ItemID()
+	}
+	slices.Sort(ids)
+	var rows []itemRow
+	err := b.query(ctx, func(db *gorm.DB) error {
+		return db.Where("lane = ? AND id IN ?", lane, slices.Compact(ids)).Find(&rows).Error
+	})
+	rehearsals := map[string]bool{}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		var item Item
+		item, err = rows[i].item()
+		rehearsals[item.ID] = item.Rehearsal
+	}
+	return rehearsals, err
 }

@@ -132,6 +132,9 @@ func (b *Books) RepairCounters(ctx context.Context, lane int, itemID string) err
 			return err
 		}
 		held, sold := counts[itemID].Held, counts[itemID].Sold
+		if items[0].Phase == sale.Closed {
+			held, sold = items[0].Held, items[0].Sold // Its orders may have been archived.
+		}
 		total := max(items[0].Total, held+sold)
 		return tx.Model(&itemRow{}).Where("lane = ? AND id = ?", lane, itemID).
 			Updates(map[string]any{"total": total, "held": held, "sold": sold, "stock": total - held - sold}).Error

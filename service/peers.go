@@ -18,7 +18,8 @@ type note struct {
 	// Clock is the process's time. It also makes each note differ from the last, which is the sign of life.
 	Clock int64 `json:"clock"`
 	// Rebuilding lists the lanes whose rebuild waits for a consumer.
-	Rebuilding []int `json:"rebuilding,omitempty"`
+	Rebuilding []int        `json:"rebuilding,omitempty"`
+	Audit      AuditSummary `json:"audit,omitzero"`
 }
 
 type peer struct {

@@ -36,7 +36,10 @@ type Config struct {
 	Roles Roles
 	// ApplyRate and RecoveryRate are events a second into the books, or 0 for no limit.
 	ApplyRate, RecoveryRate int
-	Logger                  *slog.Logger
+	// AuditInterval is 0 for no periodic audit, and Webhooks nil for no webhooks.
+	AuditInterval time.Duration
+	Webhooks      Receiver
+	Logger        *slog.Logger
 }
 
 // Service is safe for concurrent use. Run must be running while it is used.
@@ -54,7 +57,7 @@ type Service struct {
 
 	applyPace, recoveryPace *mq.Pacer
 	// These share out the books' connections, so that no kind of work can take them all.
-	applying, loading, querying slots
+	applying, loading, querying, auditing, delivering slots
 
 	rebuilds, rejected atomic.Int64
 }
@@ -64,7 +67,7 @@ func New(config Config, live *stock.Store, log Log, books *repo.Books) *Service 
 	s := &Service{
 		config: config, lanes: live.Lanes, stock: live, log: log, books: books,
 		applyPace: mq.NewPacer(config.ApplyRate), recoveryPace: mq.NewPacer(config.RecoveryRate),
-		applying: make(slots, 6), loading: make(slots, 4), querying: make(slots, 8),
+		applying: make(slots, 6), loading: make(slots, 4), querying: make(slots, 8), auditing: make(slots, 1), delivering: make(slots, 2),
 	}
 	s.peers.init(live.Process(), config.Roles)
 	return s
@@ -86,12 +89,18 @@ func (s *Service) Run(ctx context.Context) {
 	if s.config.Roles.Consumer {
 		start(s.every(time.Second, "committing offsets", (&offsetCommitter{Service: s}).pass))
 	}
+	if s.config.Roles.Consumer && s.config.AuditInterval > 0 {
+		start(s.auditPeriodically)
+	}
 	for lane := range s.lanes {
 		if s.config.Roles.Relay {
 			start((&relay{Service: s, lane: lane}).run)
 		}
 		if s.config.Roles.Consumer {
 			start((&consumer{Service: s, lane: lane}).run)
+		}
+		if s.config.Roles.Consumer && s.config.Webhooks != nil {
+			start((&deliverer{Service: s, lane: lane}).run)
 		}
 	}
 	running.Wait()

@@ -12,6 +12,7 @@ import (
 
 	"flashsale/internal/app"
 	"flashsale/internal/sale"
+	"flashsale/internal/webhook"
 	"flashsale/service"
 	"flashsale/stock"
 )
@@ -48,16 +49,21 @@ func (f *serverFlags) servers() app.Servers {
 
 // serviceFlags are shared by serve and dev.
 type serviceFlags struct {
-	Listen       string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address to answer on."`
-	Deduct       string        `default:"auto" enum:"auto,lua,lock" help:"How batches are decided: lua, lock, or auto, which takes the lock while Redis refuses scripts."`
-	AckTimeout   time.Duration `default:"2s" help:"How long a change waits to be logged before it is answered 202."`
-	OutboxBytes  int64         `default:"16777216" help:"Unlogged bytes that a lane may hold before changes are answered 503."`
-	ApplyRate    int           `default:"5000" help:"Events a second that this process writes to the books; 0 for no limit."`
-	RecoveryRate int           `default:"20000" help:"The same, for lanes whose rebuild waits; 0 for no limit."`
-	LogLevel     slog.Level    `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error."`
-	LogFormat    string        `default:"text" enum:"text,json" help:"text or json."`
+	Listen        string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address to answer on."`
+	Deduct        string        `default:"auto" enum:"auto,lua,lock" help:"How batches are decided: lua, lock, or auto, which takes the lock while Redis refuses scripts."`
+	AckTimeout    time.Duration `default:"2s" help:"How long a change waits to be logged before it is answered 202."`
+	OutboxBytes   int64         `default:"16777216" help:"Unlogged bytes that a lane may hold before changes are answered 503."`
+	ApplyRate     int           `default:"5000" help:"Events a second that this process writes to the books; 0 for no limit."`
+	RecoveryRate  int           `default:"20000" help:"The same, for lanes whose rebuild waits; 0 for no limit."`
+	AuditInterval time.Duration `default:"5m" help:"How often a consumer audits the items' counters; 0 for never."`
+	WebhookURL    string        `name:"webhook-url" placeholder:"URL" help:"Where consumers post every event of the feed."`
+	WebhookSecret string        `placeholder:"SECRET" help:"The base64 key that signs webhooks."`
+	LogLevel      slog.Level    `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error."`
+	LogFormat     string        `default:"text" enum:"text,json" help:"text or json."`
 
 	gateFlags `embed:""`
+
+	webhooks service.Receiver
 }
 
 func (f *serviceFlags) check() error {
@@ -73,6 +79,15 @@ func (f *serviceFlags) check() error {
 		return errors.New("--apply-rate must not be negative")
 	case f.RecoveryRate < 0:
 		return errors.New("--recovery-rate must not be negative")
+	case f.AuditInterval != 0 && f.AuditInterval < time.Second:
+		return errors.New("--audit-interval must be at least 1s, or 0")
+	}
+	if f.WebhookURL != "" {
+		sender, err := webhook.New(f.WebhookURL, f.WebhookSecret)
+		if err != nil {
+			return err
+		}
+		f.webhooks = sender
 	}
 	return f.gateFlags.check()
 }
@@ -84,7 +99,9 @@ func (f *serviceFlags) config(roles service.Roles, log io.Writer) app.Config {
 		handler = slog.NewJSONHandler(log, options)
 	}
 	config := app.Config{
-		Config: service.Config{Roles: roles, ApplyRate: f.ApplyRate, RecoveryRate: f.RecoveryRate, Logger: slog.New(handler)},
+		Config: service.Config{
+			Roles: roles, ApplyRate: f.ApplyRate, RecoveryRate: f.RecoveryRate, AuditInterval: f.AuditInterval, Webhooks: f.webhooks, Logger: slog.New(handler),
+		},
 		Deduct: stock.Path(f.Deduct), AckTimeout: f.AckTimeout, OutboxBytes: f.OutboxBytes,
 	}
 	f.fill(&config)

@@ -1,0 +1,86 @@
+// Package webhook posts events to the shop, signed as Standard Webhooks.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"flashsale/internal/wire"
+)
+
+const (
+	timeout        = 10 * time.Second
+	maxConnections = 64
+)
+
+// Sender makes single attempts. It is safe for concurrent use.
+type Sender struct {
+	url    string
+	signer *standardwebhooks.Webhook
+	client *http.Client
+}
+
+// New checks the receiver's URL and the secret, which is base64 with an optional "whsec_" before it.
+func New(address, secret string) (*Sender, error) {
+	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return nil, errors.New("--webhook-url must be an http or https URL")
+	}
+	signer, err := standardwebhooks.NewWebhook(secret)
+	if err != nil || secret == "" {
+		return nil, errors.New(`--webhook-secret must be base64, with or without "whsec_" before it; make one with: openssl rand -base64 32`)
+	}
+	return &Sender{address, signer, &http.Client{
+		Timeout:   timeout,
+		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections, IdleConnTimeout: time.Minute},
+		// A redirect would turn the POST into a GET, whose success would lose the event.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// Send returns nil only for a 2xx answer.
+func (s *Sender) Send(ctx context.Context, event wire.Event) error {
+	body, err := json.Marshal(struct {
+		Type      string     `json:"type"`
+		Timestamp time.Time  `json:"timestamp"`
+		Data      wire.Event `json:"data"`
+	}{event.Type, event.At, event})
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	signature, err := s.signer.Sign(event.ID, now, body)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, event.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+
+	response, err := s.client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err // Without the URL, which may hold a token.
+	} else if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	_, _ = io.CopyN(io.Discard, response.Body, 4096) // So that the connection can be used again.
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("the receiver answered %d", response.StatusCode)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package stock
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"flashsale/internal/sale"
+)
+
+// Mismatch is a record that Redis does not have as the books do.
+type Mismatch struct {
+	ItemID string
+	// UserID is set for a record that a change to any of that buyer's orders may alter.
+	UserID string
+	What   string
+}
+
+// Comparison checks the books' rows against a lane while it sells. So a mismatch counts only if
+// no entry since the books' snapshot touched its buyer.
+type Comparison struct {
+	Image
+	// Orders counts the orders that it was given.
+	Orders int64
+
+	ctx        context.Context // Image's methods read as they go.
+	lane       *lane
+	expected   map[string][]expectation
+	waiting    int
+	last       Mismatch
+	mismatches []Mismatch
+	err        error
+}
+
+type expectation struct {
+	Mismatch
+	field, value string
+}
+
+// maxMismatches bounds the memory of an audit whose books are far behind.
+const maxMismatches = 200_000
+
+// Compare starts a comparison. Give it the rows, and then call Finish.
+func (s *Store) Compare(ctx context.Context, number int) *Comparison {
+	c := &Comparison{ctx: ctx, lane: s.lanes[number], expected: map[string][]expectation{}}
+	c.Image = Image{keys: &c.lane.keys, put: c.expect, schedule: func(key, member string, _ float64) { c.expect(key, member, "") }}
+	return c
+}
+
+func (c *Comparison) expect(key, field, value string) {
+	k, e := c.keys, expectation{field: field, value: value}
+	switch key {
+	case k.orders:
+		c.Orders++
+		c.last = ownerOf(value)
+		e.Mismatch = c.last
+	case k.holds:
+		e.Mismatch = c.last // A hold follows its order.
+	default:
+		// Which of two purchases in one millisecond came last, the books cannot tell, and so
+		// neither which key belongs in this hash.
+		if e.Mismatch = ownerOf(field); key == k.requests && e.UserID != "" {
+			return
+		}
+	}
+	c.expected[key] = append(c.expected[key], e)
+	if c.waiting++; c.waiting == chunkRecords {
+		c.flush()
+	}
+}
+
+func ownerOf(text string) Mismatch {
+	item, rest, _ := strings.Cut(text, "\t")
+	user, _, _ := strings.Cut(rest, "\t")
+	return Mismatch{ItemID: item, UserID: user}
+}
+
+func (c *Comparison) flush() {
+	for key, expected := range c.expected {
+		if c.err != nil {
+			break
+		}
+		command := []any{"hmget", key}
+		if key == c.keys.holds {
+			command[0] = "zmscore"
+		}
+		for _, e := range expected {
+			command = append(command, e.field)
+		}
+		var found []any
+		found, c.err = c.lane.store.client.Do(c.ctx, command...).Slice()
+		for i, value := range found {
+			if e := expected[i]; c.differs(key, &e, value) {
+				c.mismatches = append(c.mismatches, e.Mismatch)
+			}
+		}
+		if len(c.mismatches) > maxMismatches {
+			c.err = fmt.Errorf("more than %d records differ from the books or have changed since; try again when the books have caught up", maxMismatches)
+		}
+	}
+	clear(c.expected)
+	c.waiting = 0
+}
+
+func (c *Comparison) differs(key string, e *expectation, value any) bool {
+	record, _ := value.(string)
+	switch k := c.keys; {
+	case key == k.holds && value == nil:
+		e.What = fmt.Sprintf("order %s is held, but Redis has no deadline for it", e.field)
+	case key == k.orders && describeOrder(e.field, record) != describeOrder(e.field, e.value):
+		e.What = fmt.Sprintf("order %s is %s in Redis, and %s in MySQL", e.field, describeOrder(e.field, record), describeOrder(e.field, e.value))
+	case key == k.buyers && (value == nil || parseBuyer(record).units != parseBuyer(e.value).units):
+		e.What = fmt.Sprintf("buyer %q has %d units in Redis, and %d in MySQL", e.UserID, parseBuyer(record).units, parseBuyer(e.value).units)
+	case key == k.requests && record != e.value:
+		e.What = "Redis has forgotten an adjustment, or a payment on the refund list"
+	}
+	return e.What != ""
+}
+
+func describeOrder(id, record string) string {
+	order, err := sale.ParseOrder(id, record)
+	switch {
+	case record == "":
+		return "missing"
+	case err != nil:
+		return "unreadable"
+	}
+	return fmt.Sprintf("%s (%d of %q for %q, keeping %d, payment %q, made %d, due %d)", order.Status, order.Quantity, order.ItemID,
+		order.UserID, -order.Takes().Available, order.PaymentRef, order.CreatedAt, order.ExpiresAt)
+}
+
+// Finish returns the mismatches.
+func (c *Comparison) Finish() ([]Mismatch, error) {
+	c.endBuyer()
+	c.flush()
+	return c.mismatches, c.err
+}

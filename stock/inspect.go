@@ -1,0 +1,48 @@
+package stock
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+
+	"flashsale/internal/chain"
+)
+
+// Inspection is a lane's items at one point of its chain.
+type Inspection struct {
+	Token string
+	Head  chain.Head
+	// Items holds each item's record, which need not be readable.
+	Items map[string]string
+	// Orders is how many orders the lane holds, or -1 while those of a closed item are among them.
+	Orders int64
+}
+
+// Inspect reads all of a lane's items, or only the one named, in one atomic step.
+func (s *Store) Inspect(ctx context.Context, number int, only string) (Inspection, error) {
+	l, pipe := s.lanes[number], s.client.TxPipeline()
+	orders, closing := pipe.HLen(ctx, l.keys.orders), pipe.HLen(ctx, l.keys.closing)
+	meta, existing := pipe.HGetAll(ctx, l.keys.meta), pipe.Exists(ctx, l.keys.permanent()...)
+	var all *redis.MapStringStringCmd
+	var one *redis.SliceCmd
+	if only == "" {
+		all = pipe.HGetAll(ctx, l.keys.items)
+	} else {
+		one = pipe.HMGet(ctx, l.keys.items, only)
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return Inspection{}, err
+	}
+	state := laneState{meta: meta.Val(), complete: int(existing.Val()) == len(l.keys.permanent())}
+	found := Inspection{Token: state.meta["token"], Head: state.head(), Items: map[string]string{}, Orders: orders.Val() - 1}
+	if closing.Val() > 1 {
+		found.Orders = -1
+	}
+	if only == "" {
+		found.Items = all.Val()
+		delete(found.Items, "")
+	} else if record, ok := one.Val()[0].(string); ok {
+		found.Items[only] = record
+	}
+	return found, state.usable()
+}

@@ -1,0 +1,166 @@
+// Package crowd is for tests: a seeded crowd of buyers that records every answer, and a checker
+// that holds the record against MySQL's rows.
+//
+//	c, err := crowd.Start(ctx, crowd.Config{URLs: urls, AdminToken: token, Items: crowd.Mix("item")})
+//	... break something, and mend it ...
+//	err = c.Settle(ctx)
+//	err = crowd.Await(ctx, db, c.History())
+package crowd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"flashsale/internal/client"
+	"flashsale/internal/wire"
+)
+
+// Item is something that the crowd loads and buys. Nothing else may buy or change it.
+type Item struct {
+	ID                        string
+	Stock, Limit, HoldSeconds int64
+	// Restock has a few units added now and then, so that the item sells out again and again.
+	Restock bool
+}
+
+// Mix returns six items: plentiful, scarce and restocked ones, with and without holds and limits.
+// The first is a plain item that never sells out, and suits Probe.
+func Mix(prefix string) []Item {
+	return []Item{
+		{ID: prefix + "-plenty", Stock: 1e9},
+		{ID: prefix + "-holds", Stock: 1e9, HoldSeconds: 2},
+		{ID: prefix + "-limited", Stock: 1e9, Limit: 2, HoldSeconds: 2},
+		{ID: prefix + "-scarce", Stock: 10, Limit: 3},
+		{ID: prefix + "-restocked", Stock: 10, Restock: true},
+		{ID: prefix + "-contested", Stock: 10, Limit: 3, HoldSeconds: 1, Restock: true},
+	}
+}
+
+// Config describes a crowd. A zero number takes the default.
+type Config struct {
+	URLs       []string
+	AdminToken string
+	Items      []Item
+	// Seed fixes what each visitor wants. The order in which they are served is up to the system.
+	Seed uint64
+	// Rate bounds the attempts a second, repeats included. The default is 200.
+	Rate int
+	// Visitors is how many are in the shop at once. The default is 32.
+	Visitors int
+	// Patience is how long a visitor repeats a request whose outcome is unknown. The default is a minute.
+	Patience time.Duration
+	// Timeout bounds one attempt. The default is 10 seconds.
+	Timeout time.Duration
+	// Lifetime stops a crowd that nobody stops. The default is 10 minutes.
+	Lifetime time.Duration
+}
+
+// Crowd is safe for concurrent use.
+type Crowd struct {
+	config   Config
+	clients  []*client.Client
+	pace     *rate.Limiter
+	closing  context.CancelFunc
+	visitors sync.WaitGroup
+
+	mu       sync.Mutex
+	visits   uint64
+	requests []*Request
+	// purchases are the acknowledged ones, which later visitors repeat and read.
+	purchases []*Request
+	readings  []Reading
+}
+
+// Start loads the items and lets the crowd in, until Stop or the end of ctx.
+func Start(ctx context.Context, config Config) (*Crowd, error) {
+	if len(config.URLs) == 0 || len(config.Items) == 0 {
+		return nil, errors.New("a crowd needs at least one URL and one item")
+	}
+	config.Patience, config.Timeout = cmp.Or(config.Patience, time.Minute), cmp.Or(config.Timeout, 10*time.Second)
+	c := &Crowd{config: config, pace: rate.NewLimiter(rate.Limit(cmp.Or(config.Rate, 200)), 10)}
+	for _, url := range config.URLs {
+		instance, err := client.New(client.Config{URL: url, Token: config.AdminToken, Patience: -1})
+		if err != nil {
+			return nil, err
+		}
+		c.clients = append(c.clients, instance)
+	}
+	if err := c.load(ctx); err != nil {
+		return nil, err
+	}
+	open, closing := context.WithTimeout(ctx, cmp.Or(config.Lifetime, 10*time.Minute))
+	c.closing = closing
+	for range cmp.Or(config.Visitors, 32) {
+		c.visitors.Go(func() {
+			for open.Err() == nil {
+				number := c.nextVisit()
+				(&visit{c, number, rand.New(rand.NewPCG(config.Seed, number))}).run(ctx)
+			}
+		})
+	}
+	return c, nil
+}
+
+func (c *Crowd) load(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	for _, item := range c.config.Items {
+		body := wire.PutItem{Stock: item.Stock, Settings: wire.Settings{PerUserLimit: item.Limit, HoldSeconds: item.HoldSeconds}}
+		for attempt := 0; ; attempt++ {
+			_, err := c.clients[attempt%len(c.clients)].PutItem(ctx, item.ID, body)
+			if err == nil {
+				break
+			}
+			if !client.Unsettled(err) || !sleep(ctx, retryDelay) {
+				return fmt.Errorf("load %s: %w", item.ID, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Crowd) nextVisit() uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.visits++
+	return c.visits
+}
+
+// Stop lets no more visitors in, and waits for those inside to finish or give up.
+func (c *Crowd) Stop() {
+	c.closing()
+	c.visitors.Wait()
+	for _, instance := range c.clients {
+		instance.Close()
+	}
+}
+
+// History is a copy of the record so far.
+func (c *Crowd) History() History {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	h := History{Items: c.config.Items, Requests: make([]Request, len(c.requests)), Readings: slices.Clone(c.readings)}
+	for i, r := range c.requests {
+		// Answers are only ever appended, so the copy can share them.
+		h.Requests[i] = *r
+		h.Requests[i].Answers = slices.Clip(r.Answers)
+	}
+	return h
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

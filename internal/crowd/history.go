@@ -1,0 +1,144 @@
+package crowd
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"flashsale/internal/sale"
+	"flashsale/internal/wire"
+)
+
+// Kind is what a request asks for.
+type Kind string
+
+// The requests that a crowd makes.
+const (
+	Buy     Kind = "buy"
+	Confirm Kind = "confirm"
+	Cancel  Kind = "cancel"
+	Read    Kind = "read"
+	Restock Kind = "restock"
+)
+
+// An answer's outcome is one of these, or the service's code for a refusal, such as "sold_out".
+const (
+	// Acknowledged is 200 or 201.
+	Acknowledged = "acknowledged"
+	// NotDurable is 202.
+	NotDurable = "not_durable"
+	// NoAnswer is a refused or broken connection, or a timeout.
+	NoAnswer = "no_answer"
+)
+
+// Answer is what one attempt at a request got.
+type Answer struct {
+	At       time.Time
+	Took     time.Duration
+	Instance string
+	Outcome  string
+	// Final is false where the request must be repeated to learn its outcome.
+	Final bool
+	// OrderID and Status are the order's, where the answer had one.
+	OrderID, Status string
+	Detail          string
+}
+
+// Request is one intention, with the answer to each attempt at it.
+type Request struct {
+	Kind       Kind
+	Item, User string
+	// Key is the idempotency key, or a confirm's payment reference.
+	Key      string
+	Quantity int64
+	// OrderID is what a confirm, a cancel or a read is about.
+	OrderID string
+	Answers []Answer
+	// GaveUp says that the buyer's patience ran out, whatever Settle learnt later.
+	GaveUp bool
+}
+
+// Result is the first final answer, or zero while there is none.
+func (r *Request) Result() Answer {
+	for _, answer := range r.Answers {
+		if answer.Final {
+			return answer
+		}
+	}
+	return Answer{}
+}
+
+func (r *Request) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s of %s (buyer %q, key %q, order %q, quantity %d):", r.Kind, r.Item, r.User, r.Key, r.OrderID, r.Quantity)
+	for i, a := range r.Answers {
+		if a.Final || i < 2 || i >= len(r.Answers)-3 {
+			fmt.Fprintf(&text, " [%s %s %s]", a.At.Format("15:04:05.000"), a.Instance, strings.TrimSpace(a.Outcome+" "+a.OrderID+" "+a.Status))
+		}
+	}
+	return text.String()
+}
+
+// Reading is an item as an instance showed it once nothing moved any more.
+type Reading struct {
+	Instance string
+	wire.Item
+}
+
+// History is all that a crowd asked and was told.
+type History struct {
+	Items    []Item
+	Requests []Request
+	// Readings are taken by Settle.
+	Readings []Reading
+}
+
+// Counts gives the number of answers about an item by their outcome, or about all items for "".
+func (h History) Counts(item string) map[string]int {
+	counts := map[string]int{}
+	for _, r := range h.Requests {
+		if item == "" || r.Item == item {
+			for _, answer := range r.Answers {
+				counts[answer.Outcome]++
+			}
+		}
+	}
+	return counts
+}
+
+// Acknowledged counts the requests of a kind that succeeded, each once.
+func (h History) Acknowledged(kind Kind) (count int) {
+	for _, r := range h.Requests {
+		if r.Kind == kind && r.Result().Outcome == Acknowledged {
+			count++
+		}
+	}
+	return count
+}
+
+// FinalErrors lists the requests that a buyer saw fail: those given up on, and those that got an
+// answer that is neither a success nor an ordinary refusal.
+func (h History) FinalErrors() (failed []string) {
+	for _, r := range h.Requests {
+		if result := r.Result(); r.GaveUp || (result.Final && !r.allows(result.Outcome)) {
+			failed = append(failed, r.String())
+		}
+	}
+	return failed
+}
+
+// allows says whether a final outcome can be right for a request of a crowd, which is always well formed.
+func (r *Request) allows(outcome string) bool {
+	switch sale.Code(outcome) {
+	case Acknowledged:
+		return true
+	case sale.SoldOut, sale.InsufficientStock, sale.LimitExceeded:
+		return r.Kind == Buy
+	case sale.HoldExpired:
+		return r.Kind == Confirm
+	case sale.InvalidState:
+		return r.Kind == Confirm || r.Kind == Cancel
+	default:
+		return false
+	}
+}

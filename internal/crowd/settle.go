@@ -1,0 +1,79 @@
+package crowd
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Probe makes one attempt at a new buyer's purchase of one unit, at the instance with that index
+// in Config.URLs. It is on the record like any other.
+func (c *Crowd) Probe(ctx context.Context, item string, instance int) Answer {
+	name := fmt.Sprint("probe-", c.nextVisit())
+	return c.attempt(ctx, c.record(Request{Kind: Buy, Item: item, User: name, Key: name, Quantity: 1}), instance)
+}
+
+// Settle stops the crowd, repeats each request whose outcome is unknown until it is known, waits for
+// the holds to run out, and reads every item at every instance. All instances must be up, and ctx
+// must have a deadline.
+func (c *Crowd) Settle(ctx context.Context) error {
+	c.Stop()
+	defer c.Stop()
+	repeats, repeating := errgroup.WithContext(ctx)
+	repeats.SetLimit(32)
+	for _, r := range c.unknown() {
+		repeats.Go(func() error {
+			for instance := 0; ; instance++ {
+				answer := c.attempt(repeating, r, instance)
+				if answer.Final {
+					return nil
+				}
+				if !sleep(repeating, retryDelay) {
+					return fmt.Errorf("the outcome stays unknown of the %s", r)
+				}
+			}
+		})
+	}
+	if err := repeats.Wait(); err != nil {
+		return err
+	}
+	for _, item := range c.config.Items {
+		for instance := range c.clients {
+			if err := c.readAtRest(ctx, item.ID, instance); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Crowd) unknown() (requests []*Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range c.requests {
+		if !r.Result().Final {
+			requests = append(requests, r)
+		}
+	}
+	return requests
+}
+
+func (c *Crowd) readAtRest(ctx context.Context, id string, instance int) error {
+	for {
+		item, err := c.clients[instance].Item(ctx, id)
+		if err == nil && item.Durable && item.Held == 0 {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.readings = append(c.readings, Reading{c.config.URLs[instance], item})
+			return nil
+		}
+		if sleep(ctx, retryDelay) {
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("read %s: %w", id, err)
+		}
+		return fmt.Errorf("%s does not come to rest: %d units are held, and durable is %t", id, item.Held, item.Durable)
+	}
+}

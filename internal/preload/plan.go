@@ -126,6 +126,12 @@ func conflict(step Step, item *wire.Item) error {
 		return fmt.Errorf(`%q was first loaded with stock %d, not %d; write %d here, and change its stock with "flashsale item add"`,
 			item.ID, item.InitialStock, step.Stock, item.InitialStock)
 	}
+	for _, wave := range step.Waves {
+		if (step.StartsAt != nil && wave.At.Before(*step.StartsAt)) || (step.EndsAt != nil && !wave.At.Before(*step.EndsAt)) {
+			return fmt.Errorf(`%q has a wave at %s, outside these times; change the times, or the waves with "flashsale item put"`,
+				item.ID, wave.At.UTC().Format(time.RFC3339))
+		}
+	}
 	return stockfile.CheckWindow(step.StartsAt, step.EndsAt)
 }
 

@@ -61,15 +61,16 @@ func TestConflictsStopTheWholeLoad(t *testing.T) {
 		"more":   {ID: "more", InitialStock: 5},
 		"closed": {ID: "closed", InitialStock: 5, State: "closed"},
 		"late":   {ID: "late", InitialStock: 5, Settings: wire.Settings{EndsAt: &end}},
+		"waves":  {ID: "waves", InitialStock: 5, Settings: wire.Settings{Waves: []wire.Wave{{At: end, Stock: 2}}}},
 	}}
-	p := plan(t, c, "sku,stock,starts_at\nnew,5\nmore,6\nbad,x\nclosed,5\nlate,5,2031-02-01T00:00:00Z\n")
-	require.Len(t, p.Bad, 4)
-	for i, want := range []string{"first loaded with stock 5, not 6", "not a whole number", "is closed", "is not after starts_at"} {
+	p := plan(t, c, "sku,stock,starts_at\nnew,5\nmore,6\nbad,x\nclosed,5\nlate,5,2031-02-01T00:00:00Z\nwaves,5,2031-02-01T00:00:00Z\n")
+	require.Len(t, p.Bad, 5)
+	for i, want := range []string{"first loaded with stock 5, not 6", "not a whole number", "is closed", "is not after starts_at", "has a wave at"} {
 		assert.Equal(t, i+3, p.Bad[i].Line)
 		assert.Contains(t, p.Bad[i].Message, want)
 	}
 	_, err := p.Load(t.Context(), c, nil)
-	require.EqualError(t, err, "4 bad lines; nothing was loaded")
+	require.EqualError(t, err, "5 bad lines; nothing was loaded")
 	assert.Zero(t, c.puts)
 }
 

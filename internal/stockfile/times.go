@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const firstYear, lastYear = 1971, 2199
+const firstYear, lastYear = 1971, 2200
 
 var (
 	timeParts = regexp.MustCompile(`^([\d./-]+)(?:T|,? +)(\d[\d:.]*) *([AP]M)? *(Z|UTC|GMT)?([+-][\d:]+)?$`)

@@ -10,15 +10,16 @@ import (
 
 	"golang.org/x/text/width"
 
+	"flashsale/internal/sale"
 	"flashsale/internal/wire"
 )
 
 // The service's limits, checked here so that a load does not stop half way.
 const (
-	maxIDBytes     = 128
-	maxNameBytes   = 255
-	maxCount       = 1_000_000_000_000
-	maxHoldSeconds = 30 * 24 * 60 * 60
+	maxIDBytes     = sale.MaxIDBytes
+	maxNameBytes   = sale.MaxTextBytes
+	maxCount       = sale.MaxTotal
+	maxHoldSeconds = sale.MaxHoldSeconds
 )
 
 var (

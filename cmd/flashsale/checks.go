@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"flashsale/internal/client"
+	"flashsale/internal/operator"
+)
+
+type auditCommand struct {
+	Item   string `arg:"" optional:"" help:"Check only this item."`
+	Repair bool   `help:"Rebuild Redis for the lanes that differ, and check again. Their items answer 503 meanwhile."`
+	clientFlags
+}
+
+func (*auditCommand) Help() string {
+	return "Names each difference, and exits 1 if there is any. It is safe during a sale, and changes nothing without --repair.\n\n" +
+		examples("audit", "audit sneaker-42", "audit --repair")
+}
+
+func (c *auditCommand) Validate() error {
+	if c.Repair && c.Item != "" {
+		return errors.New("--repair works on every lane that differs; leave out the item")
+	}
+	return c.clientFlags.Validate()
+}
+
+func (c *auditCommand) Run(ctx context.Context, s *streams) error {
+	_, finish := showProgress(s, "Auditing", -1)
+	report, ok, err := c.audit(ctx)
+	finish()
+	if err != nil {
+		return err
+	}
+	switch err := c.print(s, report); {
+	case err != nil || ok:
+		return err
+	case c.Repair:
+		return errors.New("differences remain after the repair")
+	default:
+		return errors.New(`the audit found differences; "flashsale audit --repair" rebuilds the lanes that have them`)
+	}
+}
+
+func (c *auditCommand) audit(ctx context.Context) (report operator.Report, ok bool, err error) {
+	if c.Item != "" {
+		audit, err := c.client.AuditItem(ctx, c.Item)
+		return operator.ItemAudit(audit), audit.OK, err
+	}
+	run := c.client.Audit
+	if c.Repair {
+		run = c.client.Repair
+	}
+	audit, err := run(ctx)
+	return operator.Audit(audit), audit.OK, err
+}
+
+type doctorCommand struct {
+	Timezone string `placeholder:"ZONE" help:"Zone in which to show openings, beside UTC. This machine's by default."`
+	clientFlags
+
+	zone *time.Location
+}
+
+func (*doctorCommand) Help() string {
+	return "Prints each finding with its remedy, and exits 1 if any is a failure.\n\n" + examples("doctor", "doctor --timezone Asia/Shanghai")
+}
+
+func (c *doctorCommand) Validate() (err error) {
+	if c.zone, err = (zoneFlag{cmp.Or(c.Timezone, "Local")}).zone(); err != nil {
+		return err
+	}
+	return c.clientFlags.Validate()
+}
+
+func (c *doctorCommand) Run(ctx context.Context, s *streams) error {
+	diagnosis, err := c.client.Doctor(ctx)
+	if err != nil {
+		return err
+	}
+	if !diagnosis.OK {
+		// What failed may keep the items from being listed, and the findings must not wait for that.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+	}
+	items, err := client.Collect(c.client.Items(ctx))
+	if err != nil {
+		err = fmt.Errorf("list the items' openings: %w", err)
+	}
+	if !diagnosis.OK {
+		err = errors.Join(errors.New("the service is not ready for a sale"), err)
+	}
+	return errors.Join(c.print(s, operator.Diagnosis(diagnosis, items, c.zone)), err)
+}
+
+type skipLogCommand struct {
+	Lane       uint16 `required:"" placeholder:"N" help:"The halted lane, as doctor and audit name it."`
+	AcceptLoss bool   `env:"-" help:"Accept that the changes in the skipped messages are lost."`
+	clientFlags
+}
+
+func (*skipLogCommand) Help() string {
+	return "This is the last resort: acknowledged orders in the skipped messages never reach MySQL. " +
+		"If a newer version wrote the message, upgrade this one instead.\n\n" + examples("skip-log --lane 7 --accept-loss")
+}
+
+func (c *skipLogCommand) Validate() error {
+	if !c.AcceptLoss {
+		return errors.New("skipping can lose acknowledged orders; give --accept-loss to go on")
+	}
+	return c.clientFlags.Validate()
+}
+
+func (c *skipLogCommand) Run(ctx context.Context, s *streams) error {
+	skip, err := c.client.SkipLog(ctx, int(c.Lane))
+	if err != nil {
+		return err
+	}
+	return c.print(s, operator.Skip(skip))
+}

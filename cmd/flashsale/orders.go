@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"flashsale/internal/client"
+	"flashsale/internal/operator"
+)
+
+type ordersCommands struct {
+	List    ordersListCommand    `cmd:"" help:"List orders, oldest first."`
+	Show    ordersShowCommand    `cmd:"" help:"Show an order and its history."`
+	Export  ordersExportCommand  `cmd:"" help:"Write orders as CSV."`
+	Refunds ordersRefundsCommand `cmd:"" help:"List payments that bought nothing and must be given back."`
+}
+
+// orderSearch is the part of the commands that filter orders.
+type orderSearch struct {
+	Item       string `placeholder:"ID" help:"Only orders of this item."`
+	User       string `placeholder:"ID" help:"Only orders of this buyer."`
+	Status     string `placeholder:"STATUS" help:"Only orders that are held, confirmed, cancelled, expired, refunded or rejected."`
+	PaymentRef string `placeholder:"REF" help:"Only orders with this payment."`
+	From       string `placeholder:"TIME" help:"Only orders made at or after this time."`
+	To         string `placeholder:"TIME" help:"Only orders made before this time."`
+	zoneFlag
+	clientFlags
+
+	filter client.OrderFilter
+}
+
+func (c *orderSearch) Validate() error {
+	c.filter = client.OrderFilter{ItemID: c.Item, UserID: c.User, Status: c.Status, PaymentRef: c.PaymentRef}
+	from, err := c.parseTime("from", c.From)
+	if err != nil {
+		return err
+	}
+	to, err := c.parseTime("to", c.To)
+	if err != nil {
+		return err
+	}
+	setIfGiven(&c.filter.From, from)
+	setIfGiven(&c.filter.To, to)
+	return c.clientFlags.Validate()
+}
+
+type ordersListCommand struct {
+	Limit uint `default:"100" help:"Most orders to show; 0 for all."`
+	orderSearch
+}
+
+func (*ordersListCommand) Help() string {
+	return "The list comes from MySQL, which may be behind the sale.\n\n" +
+		examples("orders list --item sneaker-42 --status held", "orders list --payment-ref pay_81 --json")
+}
+
+func (c *ordersListCommand) Run(ctx context.Context, s *streams) error {
+	orders, err := firstRows(s, c.client.Orders(ctx, c.filter), c.Limit)
+	if err != nil {
+		return err
+	}
+	return c.print(s, operator.Orders(orders))
+}
+
+type ordersShowCommand struct {
+	Order string `arg:"" help:"The order's id."`
+	clientFlags
+}
+
+func (*ordersShowCommand) Help() string { return examples("orders show 130941175398401029") }
+
+func (c *ordersShowCommand) Run(ctx context.Context, s *streams) error {
+	order, err := c.client.Order(ctx, c.Order)
+	if err != nil {
+		return err
+	}
+	// The order is live, and worth showing even while MySQL cannot give its history.
+	history, err := client.Collect(c.client.Events(ctx, client.EventFilter{OrderID: order.ID}))
+	if err != nil {
+		err = fmt.Errorf("read the order's history: %w", err)
+	}
+	return errors.Join(c.print(s, operator.Order(order, history)), err)
+}
+
+type ordersExportCommand struct {
+	Output string `short:"o" placeholder:"FILE" help:"Write to this file, which appears only once it is whole."`
+	Excel  bool   `help:"Add a byte-order mark, and keep spreadsheets from rounding long ids."`
+	orderSearch
+}
+
+func (*ordersExportCommand) Help() string {
+	return "Text that a spreadsheet would run as a formula gets a leading apostrophe. --json writes one unaltered order on each line. " +
+		"The orders come from MySQL, which may be behind the sale.\n\n" +
+		examples("orders export --item sneaker-42 --status confirmed -o orders.csv", "orders export --from 2030-11-11T00:00:00Z --excel -o day.csv")
+}
+
+func (c *ordersExportCommand) Run(ctx context.Context, s *streams) error {
+	format := operator.CSV
+	if c.JSON {
+		format = operator.JSONLines
+	} else if c.Excel {
+		format = operator.Excel
+	}
+	var count int
+	export := func(w io.Writer) (err error) {
+		total := -1
+		if isTerminal(w) {
+			total = 0 // A spinner would be drawn across the rows.
+		}
+		step, finish := showProgress(s, "Exporting", total)
+		defer finish()
+		count, err = operator.ExportOrders(w, c.client.Orders(ctx, c.filter), format, step)
+		return err
+	}
+	if c.Output == "" || c.Output == "-" {
+		return export(s.out)
+	}
+	if err := operator.WriteWhole(c.Output, export); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(s.err, "Orders written to %s: %d\n", c.Output, count)
+	return err
+}
+
+type ordersRefundsCommand struct {
+	Item string `placeholder:"ID" help:"Only payments for this item."`
+	clientFlags
+}
+
+func (*ordersRefundsCommand) Help() string {
+	return examples("orders refunds", "orders refunds --item sneaker-42 --json")
+}
+
+func (c *ordersRefundsCommand) Run(ctx context.Context, s *streams) error {
+	refunds, err := client.Collect(c.client.Refunds(ctx, c.Item))
+	if err != nil {
+		return err
+	}
+	return c.print(s, operator.Refunds(refunds))
+}
+
+type eventsCommand struct {
+	Item  string `placeholder:"ID" help:"Only events of this item."`
+	Type  string `placeholder:"TYPE" help:"Only events of this type."`
+	Limit uint   `default:"100" help:"Most events to show; 0 for all."`
+	clientFlags
+}
+
+func (*eventsCommand) Help() string {
+	return "An item's events are in order, oldest first, and their changes add up to its counters.\n\n" +
+		examples("events --item sneaker-42 --limit 0", "events --type item.adjusted")
+}
+
+func (c *eventsCommand) Run(ctx context.Context, s *streams) error {
+	events, err := firstRows(s, c.client.Events(ctx, client.EventFilter{ItemID: c.Item, Type: c.Type}), c.Limit)
+	if err != nil {
+		return err
+	}
+	return c.print(s, operator.Events(events))
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"flashsale/internal/operator"
+	"flashsale/internal/preload"
+	"flashsale/internal/stockfile"
+	"flashsale/internal/wire"
+)
+
+type preloadCommand struct {
+	File string `arg:"" help:"A CSV file: our own format, or an export of Shopify or WooCommerce. - reads standard input."`
+
+	DryRun       bool              `help:"Say what would be created, updated or left, and change nothing."`
+	Column       map[string]string `placeholder:"FIELD=HEADING" mapsep:"none" help:"Read a field from the column with this heading. Can be repeated."`
+	Location     string            `placeholder:"NAME" help:"The location to read from a Shopify inventory export."`
+	PerUserLimit int64             `placeholder:"N" help:"Limit per buyer for rows that give none."`
+	HoldSeconds  int64             `placeholder:"N" help:"Time to pay for rows that give none."`
+	StartsAt     string            `placeholder:"TIME" help:"Start for rows that give none."`
+	EndsAt       string            `placeholder:"TIME" help:"End for rows that give none."`
+	zoneFlag
+	clientFlags
+
+	options stockfile.Options
+}
+
+func (*preloadCommand) Help() string {
+	return "The whole file is checked before a row is loaded, and loading it twice changes nothing. " +
+		"The fields are item_id, stock, name, per_user_limit, hold_seconds, starts_at and ends_at; the first two are needed.\n\n" + examples(
+		"preload stock.csv --dry-run",
+		"preload inventory.csv --location Warehouse --per-user-limit 1",
+		"preload lager.csv --column item_id=Artikel --column stock=Bestand",
+	)
+}
+
+func (c *preloadCommand) fileOnly() bool { return c.DryRun && c.AdminToken == "" }
+
+func (c *preloadCommand) Validate() error {
+	c.options = stockfile.Options{
+		Columns: map[stockfile.Field]string{}, Location: c.Location,
+		Defaults: wire.Settings{PerUserLimit: c.PerUserLimit, HoldSeconds: c.HoldSeconds},
+	}
+	for field, heading := range c.Column {
+		if !slices.Contains(stockfile.Fields, stockfile.Field(field)) {
+			return fmt.Errorf("--column: %q is not one of the fields %v", field, stockfile.Fields)
+		}
+		c.options.Columns[stockfile.Field(field)] = heading
+	}
+	var err error
+	if c.options.Timezone, err = c.zone(); err != nil {
+		return err
+	}
+	if c.options.Defaults.StartsAt, err = c.parseTime("starts-at", c.StartsAt); err != nil {
+		return err
+	}
+	if c.options.Defaults.EndsAt, err = c.parseTime("ends-at", c.EndsAt); err != nil {
+		return err
+	}
+	if err := stockfile.CheckDefaults(c.options.Defaults); err != nil || c.fileOnly() {
+		return err
+	}
+	return c.clientFlags.Validate()
+}
+
+func (c *preloadCommand) Run(ctx context.Context, s *streams) error {
+	plan, err := c.plan(ctx, s.in)
+	if err != nil {
+		return err
+	}
+	if _, err := io.WriteString(s.err, operator.BadLines(plan)); err != nil {
+		return err
+	}
+	if c.DryRun {
+		return errors.Join(c.print(s, operator.DryRun(plan)), plan.Err())
+	}
+	step, finish := showProgress(s, "Loading", plan.Pending())
+	loaded, err := plan.Load(ctx, c.client, step)
+	finish()
+	return errors.Join(c.print(s, operator.Loaded(plan, loaded)), err)
+}
+
+func (c *preloadCommand) plan(ctx context.Context, input io.Reader) (*preload.Plan, error) {
+	if c.File != "-" {
+		opened, err := os.Open(c.File)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = opened.Close() }()
+		input = opened
+	}
+	file, err := stockfile.Read(input, c.options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.File, err)
+	}
+	if c.fileOnly() {
+		return preload.FileOnly(file), nil
+	}
+	plan, err := preload.NewPlan(ctx, c.client, file)
+	if err != nil && len(file.Bad) > 0 {
+		// The file's own faults are worth hearing while the service is away.
+		return preload.FileOnly(file), nil
+	}
+	return plan, err
+}

@@ -1,0 +1,147 @@
+// Package cli_test runs the operator's commands as an operator does: the real binary against a running service.
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/client"
+	"flashsale/internal/testenv"
+	"flashsale/internal/wire"
+)
+
+const patience, pollEvery = time.Minute, 100 * time.Millisecond
+
+// shop is a running service, with a client that stands for the shop's back end.
+type shop struct {
+	t   *testing.T
+	url string
+	api *client.Client
+}
+
+func embedded(t *testing.T) *shop {
+	t.Helper()
+	return open(t, "dev", "--data", t.TempDir())
+}
+
+func onServers(t *testing.T, servers testenv.Servers) *shop {
+	t.Helper()
+	_, stderr, code := testenv.Run(t, append([]string{"migrate"}, servers.Flags()...)...)
+	require.Zero(t, code, stderr)
+	return open(t, append([]string{"serve"}, servers.Flags()...)...)
+}
+
+func open(t *testing.T, args ...string) *shop {
+	t.Helper()
+	process := testenv.Serve(t, args...)
+	process.WaitReady()
+	api, err := client.New(client.Config{URL: process.URL, Token: testenv.AdminToken, Patience: patience})
+	require.NoError(t, err)
+	t.Cleanup(api.Close)
+	return &shop{t: t, url: process.URL, api: api}
+}
+
+func (s *shop) run(args ...string) (stdout, stderr string, code int) {
+	s.t.Helper()
+	return testenv.RunWithEnv(s.t, []string{"FLASHSALE_URL=" + s.url}, args...)
+}
+
+// ok runs a command that must succeed, and gives its standard output.
+func (s *shop) ok(args ...string) string {
+	s.t.Helper()
+	stdout, stderr, code := s.run(args...)
+	require.Zero(s.t, code, "%v\n%s%s", args, stdout, stderr)
+	return stdout
+}
+
+// fails runs a command that must exit 1, and gives all that it printed.
+func (s *shop) fails(args ...string) string {
+	s.t.Helper()
+	stdout, stderr, code := s.run(args...)
+	require.Equal(s.t, 1, code, "%v\n%s%s", args, stdout, stderr)
+	return stdout + stderr
+}
+
+func decode[T any](s *shop, args ...string) (value T) {
+	s.t.Helper()
+	require.NoError(s.t, json.Unmarshal([]byte(s.ok(append(args, "--json")...)), &value))
+	return value
+}
+
+func (s *shop) item(id string) wire.Item {
+	s.t.Helper()
+	item, err := s.api.Item(s.t.Context(), id)
+	require.NoError(s.t, err)
+	return item
+}
+
+func (s *shop) buy(itemID, userID string) wire.Order {
+	s.t.Helper()
+	order, err := s.api.Buy(s.t.Context(), itemID, "key", client.Purchase{UserID: userID})
+	require.NoError(s.t, err)
+	return order
+}
+
+// settle waits until MySQL has all that has happened to an item.
+func (s *shop) settle(itemID string) {
+	s.t.Helper()
+	require.EventuallyWithT(s.t, func(c *assert.CollectT) {
+		audit, err := s.api.AuditItem(s.t.Context(), itemID)
+		require.NoError(c, err)
+		assert.Zero(c, audit.Pending)
+	}, patience, pollEvery)
+}
+
+func write(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "stock.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestWrongUsageExits2(t *testing.T) {
+	for line, want := range map[string]string{
+		"item list --admin-token=":                "give --admin-token",
+		"item list --url localhost:8080":          "is not a service's URL",
+		"item put a --starts-at 2031-01-05T10:00": "has no offset from UTC",
+		"item put a --wave 200":                   "is not TIME=UNITS",
+		"item add a 5":                            "--reason",
+		"preload a.csv --column price=Preis":      "is not one of the fields",
+		"preload a.csv --timezone Mars/Olympus":   "is not a zone",
+		"preload a.csv --hold-seconds 9999999":    "hold_seconds must be from 1 to",
+		"orders export --from yesterday":          "is not a date",
+		"audit a --repair":                        "leave out the item",
+		"skip-log --lane 1":                       "--accept-loss",
+	} {
+		_, stderr, code := testenv.Run(t, strings.Fields(line)...)
+		assert.Equal(t, 2, code, line)
+		assert.Contains(t, stderr, want, line)
+	}
+}
+
+func TestHelpHasExamples(t *testing.T) {
+	for _, command := range []string{
+		"preload", "item list", "item show", "item put", "item add", "item pause", "item resume", "item close",
+		"orders list", "orders show", "orders export", "orders refunds", "events", "audit", "doctor", "skip-log",
+	} {
+		stdout, _, code := testenv.Run(t, append(strings.Fields(command), "--help")...)
+		assert.Zero(t, code, command)
+		assert.Regexp(t, `Examples:\s+flashsale `+command, stdout)
+		assert.NotContains(t, stdout, testenv.AdminToken)
+	}
+}
+
+func TestAServiceThatIsAwayIsNamed(t *testing.T) {
+	away := &shop{t: t, url: fmt.Sprint("http://127.0.0.1:", testenv.FreePort(t))}
+	assert.Contains(t, away.fails("item", "list", "--retry-for", "0s"), away.url)
+	assert.Contains(t, away.fails("item", "add", "a", "5", "--reason", "more", "--retry-for", "0s"), "repeat the command with --key ")
+	assert.Contains(t, away.fails("preload", write(t, "sku,stock\nA,-1\n"), "--retry-for", "0s"), `line 2: stock "-1" is negative`)
+}

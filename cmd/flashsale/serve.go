@@ -14,6 +14,7 @@ type serveCommand struct {
 
 	serverFlags  `embed:""`
 	serviceFlags `embed:""`
+	pprofFlags   `embed:""`
 }
 
 func (*serveCommand) Help() string {
@@ -41,6 +42,11 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, s *streams) error {
+	stopProfiles, err := c.serveProfiles(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopProfiles()
 	stores, err := app.Connect(ctx, c.servers())
 	if err != nil {
 		return err

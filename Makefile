@@ -1,7 +1,8 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test lint lint-go lint-shell lint-js lint-compose servers-up servers-down
+.PHONY: help build test bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
 
 PACKAGES ?= ./...
+BENCH ?= -page ../docs/performance.md
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -11,6 +12,10 @@ build: ## Build bin/flashsale, a static binary
 
 test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock for one package)
 	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 1 -count=1 -timeout 40m $(PACKAGES)
+
+bench: ## Measure flashsale beside the baselines, and rewrite the figures in docs/performance.md (Linux)
+	export FLASHSALE_SERVERS_DIR="$$(mktemp -d "$$PWD/.servers-bench.XXXX")"; trap 'rm -rf "$$FLASHSALE_SERVERS_DIR"' EXIT; \
+	scripts/servers with go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 90m $(BENCH)
 
 lint: lint-go lint-shell lint-js lint-compose ## Run every static check
 

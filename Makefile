@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build test bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
+.PHONY: help build dist test bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
 
 PACKAGES ?= ./...
 BENCH ?= -page ../docs/performance.md
@@ -9,6 +9,9 @@ help: ## List these targets
 
 build: ## Build bin/flashsale, a static binary
 	CGO_ENABLED=0 go build -trimpath -o bin/flashsale ./cmd/flashsale
+
+dist: ## Build archives for Linux and macOS, with checksums, in dist (VERSION=v1.2.0 names them)
+	scripts/dist
 
 test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock for one package)
 	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 1 -count=1 -timeout 40m $(PACKAGES)

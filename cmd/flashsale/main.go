@@ -22,6 +22,7 @@ type commands struct {
 	Dev     devCommand     `cmd:"" help:"Run everything in this process, with a demo item and no server installed."`
 	Migrate migrateCommand `cmd:"" help:"Create or upgrade the tables and the topic."`
 	Serve   serveCommand   `cmd:"" help:"Run the service on Redis, Kafka and MySQL."`
+	Version versionCommand `cmd:"" help:"Print the version of this program."`
 	operatorCommands
 }
 

@@ -1,5 +1,6 @@
 // Package migrations holds the books' schema as numbered SQL. MySQL commits each DDL statement by
-// itself, so each file has one, and is safe to run again after a crash.
+// itself, so each file has one, and is safe to run again after a crash. Each table names a collation
+// that MySQL and MariaDB share, since a sharding engine may be the one and its shards the other.
 package migrations
 
 import (
@@ -14,7 +15,7 @@ import (
 )
 
 // Version is the number of the last migration, in both dialects.
-const Version = 8
+const Version = 9
 
 //go:embed mysql sqlite
 var files embed.FS

@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -56,8 +57,8 @@ func (b *Books) apply(tx *gorm.DB, step *Step, p *posting) error {
 	if p.stock != nil {
 		cursor["rebuild_seq"] = step.To.Seq
 	}
-	if err := moved(at(tx, step.Lane, step.From).Where("halted = ''").Updates(cursor)); err != nil {
-		return err
+	if err := moved(at(tx, step.Lane, step.From).Where("halted = '' AND pruned_seq <= seq").Updates(cursor)); err != nil {
+		return explainRefusedStep(tx, step.Lane, err)
 	}
 	if err := p.load(tx, step.Entries); err != nil {
 		return err
@@ -80,8 +81,11 @@ func (b *Books) apply(tx *gorm.DB, step *Step, p *posting) error {
 		return err
 	}
 	// Nothing may follow a failed statement: after a deadlock it would run outside the transaction.
-	if err := createAll(tx, p.changed, replacing([]string{"lane", "id"}, "status", "restocked", "payment_ref", "history")); err != nil {
-		return err
+	for table, rows := range p.changed {
+		into := tx.Table(table).Session(&gorm.Session{})
+		if err := createAll(into, rows, replacing([]string{"lane", "id"}, "status", "restocked", "payment_ref", "history")); err != nil {
+			return err
+		}
 	}
 	if err := createAll(tx, p.adjustments, keepExisting); err != nil {
 		return err
@@ -89,14 +93,27 @@ func (b *Books) apply(tx *gorm.DB, step *Step, p *posting) error {
 	return createAll(tx, p.refunds, keepExisting)
 }
 
+// explainRefusedStep tells a cursor that was set back among pruned entries, which the dedup table
+// can no longer refuse, from one that has only moved.
+func explainRefusedStep(tx *gorm.DB, lane int, refusal error) error {
+	if errors.Is(refusal, ErrMoved) {
+		if cursor, err := readCursor(tx, lane); err == nil && cursor.Seq < cursor.PrunedSeq {
+			return fmt.Errorf("the lane's cursor was set back to entry %d, but those through %d have been applied and pruned", cursor.Seq, cursor.PrunedSeq)
+		}
+	}
+	return refusal
+}
+
 // load reads the rows of the orders that the entries change, and for a second try the items' stock.
 func (p *posting) load(tx *gorm.DB, entries []Entry) error {
 	var orderIDs []int64
-	itemIDs := map[string]bool{}
+	itemIDs, placed := map[string]bool{}, map[sale.OrderID]bool{}
 	for i := range entries {
 		for j := range entries[i].Events {
 			event := &entries[i].Events[j]
-			if event.Kind.OfOrder() && event.Kind != sale.OrderPlaced {
+			if event.Kind == sale.OrderPlaced {
+				placed[event.Order.ID] = true
+			} else if event.Kind.OfOrder() && !placed[event.Order.ID] {
 				orderIDs = append(orderIDs, int64(event.Order.ID))
 			}
 			if p.stock != nil {
@@ -104,14 +121,17 @@ func (p *posting) load(tx *gorm.DB, entries []Entry) error {
 			}
 		}
 	}
-	for ids := range slices.Chunk(orderIDs, chunkRows) {
-		var rows []*orderRow
-		if err := tx.Where("lane = ? AND id IN ?", p.lane, ids).Find(&rows).Error; err != nil {
-			return err
+	for _, table := range orderTables {
+		for ids := range slices.Chunk(orderIDs, chunkRows) {
+			var rows []*orderRow
+			if err := tx.Table(table).Where("lane = ? AND id IN ?", p.lane, ids).Find(&rows).Error; err != nil {
+				return err
+			}
+			for _, row := range rows {
+				p.orders[sale.OrderID(row.ID)] = &postedOrder{orderRow: *row, table: table}
+			}
 		}
-		for _, row := range rows {
-			p.orders[sale.OrderID(row.ID)] = &postedOrder{orderRow: *row}
-		}
+		orderIDs = slices.DeleteFunc(orderIDs, func(id int64) bool { return p.orders[sale.OrderID(id)] != nil })
 	}
 	for ids := range slices.Chunk(slices.Collect(maps.Keys(itemIDs)), chunkRows) {
 		var rows []itemRow

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +13,9 @@ import (
 	"flashsale/internal/chain"
 	"flashsale/internal/sale"
 )
+
+// ErrPruned says that some of the events asked for have left the feed.
+var ErrPruned = errors.New("the events have been pruned from the feed")
 
 // Bookmark is a place in a lane's feed: after all entries through Seq, and the first EventsDone events of the next.
 type Bookmark struct {
@@ -59,6 +63,10 @@ func (b *Books) Events(ctx context.Context, lane int, after Bookmark, limit int)
 			return nil
 		}
 		events, err = readEvents(db.Where("seq > ? AND seq <= ?", after.Seq, last), lane)
+		// Pruning takes the oldest first and never the newest, so it always shows at the front.
+		if err == nil && (len(events) == 0 || events[0].Seq != after.Seq+1) {
+			events, err = nil, ErrPruned
+		}
 		events = events[min(after.EventsDone, sizes[0].EventCount, len(events)):]
 		return err
 	})
@@ -82,6 +90,9 @@ func (b *Books) OrderEvents(ctx context.Context, id sale.OrderID) (events []Feed
 			}
 		}
 		all, err := readEvents(db.Where("seq IN ?", seqs), id.Lane())
+		if err == nil && len(seqs) > 0 && (len(all) == 0 || all[0].Seq != slices.Min(seqs)) {
+			return ErrPruned
+		}
 		for _, event := range all {
 			if event.Order.ID == id {
 				events = append(events, event)
@@ -121,10 +132,19 @@ type deliveryRow struct {
 
 func (deliveryRow) TableName() string { return "deliveries" }
 
-// Delivered says how far a lane's webhooks have come.
+// Delivered says how far a lane's webhooks have come. What has been pruned was delivered, or given up.
 func (b *Books) Delivered(ctx context.Context, lane int) (Bookmark, error) {
 	var row deliveryRow
-	err := b.query(ctx, func(db *gorm.DB) error { return db.Where("lane = ?", lane).Limit(1).Find(&row).Error })
+	err := b.query(ctx, func(db *gorm.DB) error {
+		if err := db.Where("lane = ?", lane).Limit(1).Find(&row).Error; err != nil {
+			return err
+		}
+		cursor, err := readCursor(db, lane)
+		if cursor.PrunedSeq > row.Seq {
+			row.Bookmark = Bookmark{Seq: cursor.PrunedSeq}
+		}
+		return err
+	})
 	return row.Bookmark, err
 }
 

@@ -20,6 +20,7 @@ type laneRow struct {
 	Hash            string
 	RebuildSeq      int64
 	Halted          string
+	PrunedSeq       int64
 }
 
 func (laneRow) TableName() string { return "lanes" }
@@ -31,10 +32,12 @@ type Cursor struct {
 	RebuildSeq int64
 	// Halted says why the consumer has stopped until an operator acts.
 	Halted string
+	// PrunedSeq is the last entry that has left the feed and the dedup table.
+	PrunedSeq int64
 }
 
 func (r *laneRow) cursor() Cursor {
-	return Cursor{chain.Position{Offset: r.NextOffset, Head: chain.Head{Seq: r.Seq, Hash: r.Hash}}, r.RebuildSeq, r.Halted}
+	return Cursor{chain.Position{Offset: r.NextOffset, Head: chain.Head{Seq: r.Seq, Hash: r.Hash}}, r.RebuildSeq, r.Halted, r.PrunedSeq}
 }
 
 // Cursors reads those of all lanes.
@@ -80,6 +83,11 @@ func (b *Books) Resume(ctx context.Context, lane int, from chain.Position, offse
 	return b.query(ctx, func(db *gorm.DB) error {
 		return moved(at(db, lane, from).Where("halted <> ''").Updates(map[string]any{"halted": "", "next_offset": offset}))
 	})
+}
+
+// holdLane shuts the lane's consumer out until the transaction ends. It must be the first statement.
+func holdLane(tx *gorm.DB, lane int) error {
+	return tx.Exec("UPDATE lanes SET rebuild_seq = rebuild_seq WHERE lane = ?", lane).Error
 }
 
 func at(db *gorm.DB, lane int, p chain.Position) *gorm.DB {

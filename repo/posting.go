@@ -20,12 +20,14 @@ type posting struct {
 	stock    map[string]int64
 	rejected int
 
-	items           map[string]*postedItem
-	orders          map[sale.OrderID]*postedOrder
-	placed, changed []*orderRow
-	adjustments     []adjustmentRow
-	refunds         []refundRow
-	entryValues     []any
+	items  map[string]*postedItem
+	orders map[sale.OrderID]*postedOrder
+	placed []*orderRow
+	// changed is by table.
+	changed     map[string][]*orderRow
+	adjustments []adjustmentRow
+	refunds     []refundRow
+	entryValues []any
 }
 
 // postedItem is the net change to an item.
@@ -38,11 +40,12 @@ type postedItem struct {
 
 type postedOrder struct {
 	orderRow
+	table  string
 	listed bool
 }
 
 func newPosting(lane int) *posting {
-	return &posting{lane: lane, items: map[string]*postedItem{}, orders: map[sale.OrderID]*postedOrder{}}
+	return &posting{lane: lane, items: map[string]*postedItem{}, orders: map[sale.OrderID]*postedOrder{}, changed: map[string][]*orderRow{}}
 }
 
 // post adds an entry. The feed gets its events as they were applied, which differs from the log only after a rejection.
@@ -139,10 +142,10 @@ func (p *posting) postOrder(seq string, event *sale.Event) {
 	order := p.orders[event.Order.ID]
 	switch {
 	case order == nil:
-		order = &postedOrder{orderRow{KeyDigest: event.Key, History: seq}, true}
+		order = &postedOrder{orderRow{KeyDigest: event.Key, History: seq}, liveOrders, true}
 		p.orders[event.Order.ID], p.placed = order, append(p.placed, &order.orderRow)
 	case !order.listed:
-		order.listed, p.changed = true, append(p.changed, &order.orderRow)
+		order.listed, p.changed[order.table] = true, append(p.changed[order.table], &order.orderRow)
 		fallthrough
 	default:
 		order.History += "," + seq

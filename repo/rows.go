@@ -55,7 +55,12 @@ type orderRow struct {
 	History        string
 }
 
-func (orderRow) TableName() string { return "orders" }
+const liveOrders, archivedOrders = "orders", "archived_orders"
+
+// orderTables is in the order that rows move, so a read of one and then the other misses none.
+var orderTables = []string{liveOrders, archivedOrders}
+
+func (orderRow) TableName() string { return liveOrders }
 
 // orderColumns is in the order of orderRow's values and targets, for the bulk work that gorm's reflection would slow.
 const orderColumns = "lane, id, item_id, user_id, quantity, status, restocked, created_at, expires_at, payment_ref, key_digest, history"

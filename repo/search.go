@@ -32,13 +32,15 @@ func (b *Books) SearchOrders(ctx context.Context, filter OrderFilter, after Plac
 	}
 	err = b.query(ctx, func(db *gorm.DB) error {
 		return b.snapshot(db, func(tx *gorm.DB) error {
-			for _, status := range statuses {
-				var rows []orderRow
-				filter.Status = status
-				if err := b.searchQuery(tx, filter, after).Limit(limit).Find(&rows).Error; err != nil {
-					return err
+			for _, table := range orderTables {
+				for _, status := range statuses {
+					var rows []orderRow
+					filter.Status = status
+					if err := b.searchQuery(tx, table, filter, after).Limit(limit).Find(&rows).Error; err != nil {
+						return err
+					}
+					orders = append(orders, ordersOf(rows)...)
 				}
-				orders = append(orders, ordersOf(rows)...)
 			}
 			return nil
 		})
@@ -49,7 +51,7 @@ func (b *Books) SearchOrders(ctx context.Context, filter OrderFilter, after Plac
 	return orders[:min(limit, len(orders))], err
 }
 
-func (b *Books) searchQuery(tx *gorm.DB, filter OrderFilter, after Place) *gorm.DB {
+func (b *Books) searchQuery(tx *gorm.DB, table string, filter OrderFilter, after Place) *gorm.DB {
 	index := "orders_by_status"
 	for _, match := range []struct{ column, value, index string }{
 		{"status", filter.Status.String(), index},
@@ -61,10 +63,7 @@ func (b *Books) searchQuery(tx *gorm.DB, filter OrderFilter, after Place) *gorm.
 			tx, index = tx.Where(match.column+" = ?", match.value), match.index
 		}
 	}
-	if !b.embedded {
-		// The most selective index. A sale fills the table faster than its statistics follow.
-		tx = tx.Table("orders FORCE INDEX (" + index + ")")
-	}
+	tx = tx.Table(b.withIndex(table, index))
 	if from := max(filter.From, after.CreatedAt); from != 0 {
 		tx = tx.Where("created_at >= ?", moment(from))
 	}
@@ -75,6 +74,14 @@ func (b *Books) searchQuery(tx *gorm.DB, filter OrderFilter, after Place) *gorm.
 		tx = tx.Where("created_at > ? OR lane > ? OR (lane = ? AND id > ?)", moment(after.CreatedAt), lane, lane, int64(after.OrderID))
 	}
 	return tx.Order("created_at, lane, id")
+}
+
+// withIndex names the index to read a table by. A sale fills a table faster than its statistics follow.
+func (b *Books) withIndex(table, index string) string {
+	if b.embedded {
+		return table
+	}
+	return table + " FORCE INDEX (" + index + ")"
 }
 
 // Order reads an order, nil if there is none, and the entry that the books were at.
@@ -92,12 +99,16 @@ func (b *Books) Order(ctx context.Context, id sale.OrderID) (order *sale.Order, 
 	return order, seq, err
 }
 
-func findOrder(db *gorm.DB, id sale.OrderID) (row *orderRow, err error) {
-	var rows []orderRow
-	if err = db.Where("lane = ? AND id = ?", id.Lane(), int64(id)).Find(&rows).Error; len(rows) > 0 {
-		row = &rows[0]
+func findOrder(db *gorm.DB, id sale.OrderID) (*orderRow, error) {
+	for _, table := range orderTables {
+		var rows []*orderRow
+		if err := db.Table(table).Where("lane = ? AND id = ?", id.Lane(), int64(id)).Find(&rows).Error; err != nil {
+			return nil, err
+		} else if len(rows) > 0 {
+			return rows[0], nil
+		}
 	}
-	return row, err
+	return nil, nil
 }
 
 // BuyerOrders reads a buyer's orders of an item, newest first from the one before after, and the entry that the books were at.
@@ -114,12 +125,20 @@ func (b *Books) BuyerOrders(ctx context.Context, lane int, itemID, userID string
 			}
 			query = query.Where("created_at <= ?", last.CreatedAt).Where("created_at < ? OR id < ?", last.CreatedAt, last.ID)
 		}
-		var rows []orderRow
-		err := query.Order("created_at DESC, id DESC").Limit(limit).Find(&rows).Error
-		orders = ordersOf(rows)
-		return err
+		query = query.Order("created_at DESC, id DESC").Limit(limit).Session(&gorm.Session{})
+		for _, table := range orderTables {
+			var rows []orderRow
+			if err := query.Table(table).Find(&rows).Error; err != nil {
+				return err
+			}
+			orders = append(orders, ordersOf(rows)...)
+		}
+		return nil
 	})
-	return orders, seq, err
+	slices.SortFunc(orders, func(x, y sale.Order) int {
+		return cmp.Or(cmp.Compare(y.CreatedAt, x.CreatedAt), cmp.Compare(y.ID, x.ID))
+	})
+	return orders[:min(limit, len(orders))], seq, err
 }
 
 // Refunds returns a page of the refund list, oldest first, of one item or of all.

@@ -85,15 +85,17 @@ func (s *Snapshot) Stream(itemIDs []string, sink Sink) error {
 func (s *Snapshot) Recount(itemIDs []string) (map[string]sale.Counts, error) {
 	counts := map[string]sale.Counts{}
 	for ids := range slices.Chunk(itemIDs, chunkRows) {
-		var sum orderRow
-		query := s.tx.Model(&sum).Select("item_id, status, restocked, SUM(quantity)").
-			Where("lane = ? AND item_id IN ?", s.lane, ids).Group("item_id, status, restocked")
-		err := scan(query, []any{&sum.ItemID, &sum.Status, &sum.Restocked, &sum.Quantity}, func() {
-			order := sum.order()
-			counts[sum.ItemID] = counts[sum.ItemID].Plus(order.Takes())
-		})
-		if err != nil {
-			return nil, err
+		for _, table := range orderTables {
+			var sum orderRow
+			query := s.tx.Table(table).Select("item_id, status, restocked, SUM(quantity)").
+				Where("lane = ? AND item_id IN ?", s.lane, ids).Group("item_id, status, restocked")
+			err := scan(query, []any{&sum.ItemID, &sum.Status, &sum.Restocked, &sum.Quantity}, func() {
+				order := sum.order()
+				counts[sum.ItemID] = counts[sum.ItemID].Plus(order.Takes())
+			})
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return counts, nil
@@ -118,8 +120,7 @@ func scan(query *gorm.DB, targets []any, each func()) error {
 // goes below zero: where the orders exceed the total, the total rises to meet them.
 func (b *Books) RepairCounters(ctx context.Context, lane int, itemID string) error {
 	return b.db.WithContext(b.detach(ctx)).Transaction(func(tx *gorm.DB) error {
-		// Touching the cursor's row shuts the consumer out until this commits.
-		if err := tx.Exec("UPDATE lanes SET rebuild_seq = rebuild_seq WHERE lane = ?", lane).Error; err != nil {
+		if err := holdLane(tx, lane); err != nil {
 			return err
 		}
 		s := Snapshot{tx: tx, lane: lane}

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"flashsale/internal/sale"
 	"flashsale/repo"
@@ -9,6 +10,11 @@ import (
 
 // feedScanEvents bounds how many events one filtered page looks through.
 const feedScanEvents = 10_000
+
+var (
+	errCursorPruned = sale.Invalid("cursor", "points at events that have been pruned; start again without it, at the oldest that is kept")
+	errOrderPruned  = sale.Invalid("order_id", "names an order whose events have been pruned; the order itself can still be read")
+)
 
 // FeedFilter selects events. Zero fields select all.
 type FeedFilter struct{ ItemID, Type string }
@@ -26,9 +32,12 @@ func (s *Service) Events(ctx context.Context, filter FeedFilter, page PageReques
 	}
 	var queues [][]repo.FeedEvent
 	err := s.askBooks(ctx, func() (err error) {
-		queues, err = s.readAhead(ctx, filter, bookmarks, page.Limit)
+		queues, err = s.readAhead(ctx, filter, bookmarks, page)
 		return err
 	})
+	if errors.Is(err, repo.ErrPruned) && page.Cursor != "" {
+		err = errCursorPruned
+	}
 	if err != nil {
 		return Page[repo.FeedEvent]{}, err
 	}
@@ -47,14 +56,17 @@ func (s *Service) Events(ctx context.Context, filter FeedFilter, page PageReques
 	return Page[repo.FeedEvent]{events, makeCursor(feedCursor, bookmarks, "")}, nil
 }
 
-// readAhead reads the next events of each lane that has news.
-func (s *Service) readAhead(ctx context.Context, filter FeedFilter, bookmarks []int64, limit int) ([][]repo.FeedEvent, error) {
+// readAhead reads the next events of each lane that has news. A first page starts at the oldest that are kept.
+func (s *Service) readAhead(ctx context.Context, filter FeedFilter, bookmarks []int64, page PageRequest) ([][]repo.FeedEvent, error) {
 	cursors, err := s.books.Cursors(ctx, s.lanes)
 	if err != nil {
 		return nil, err
 	}
 	var lanes []int
 	for lane, cursor := range cursors {
+		if page.Cursor == "" {
+			bookmarks[2*lane] = cursor.PrunedSeq
+		}
 		if cursor.Seq > bookmarks[2*lane] && (filter.ItemID == "" || lane == sale.LaneOf(filter.ItemID, s.lanes)) {
 			lanes = append(lanes, lane)
 		}
@@ -63,7 +75,7 @@ func (s *Service) readAhead(ctx context.Context, filter FeedFilter, bookmarks []
 	for i, lane := range lanes {
 		share := feedScanEvents / len(lanes)
 		if filter == (FeedFilter{}) {
-			share = min(share, limit+16) // Some are no-ops.
+			share = min(share, page.Limit+16) // Some are no-ops.
 		}
 		after := repo.Bookmark{Seq: bookmarks[2*lane], EventsDone: int(bookmarks[2*lane+1])}
 		if queues[i], err = s.books.Events(ctx, lane, after, share); err != nil {
@@ -94,5 +106,8 @@ func (s *Service) OrderEvents(ctx context.Context, id sale.OrderID) (events []re
 		events, err = s.books.OrderEvents(ctx, id)
 		return err
 	})
+	if errors.Is(err, repo.ErrPruned) {
+		err = errOrderPruned
+	}
 	return events, err
 }

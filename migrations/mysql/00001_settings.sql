@@ -6,4 +6,4 @@ CREATE TABLE IF NOT EXISTS settings (
     name VARCHAR(64) CHARACTER SET ascii NOT NULL,
     setting VARCHAR(255) CHARACTER SET ascii NOT NULL,
     PRIMARY KEY (lane, name)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

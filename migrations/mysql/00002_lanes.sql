@@ -9,6 +9,8 @@ CREATE TABLE IF NOT EXISTS lanes (
     -- A lane that was built from the books before this entry must be built again.
     rebuild_seq BIGINT NOT NULL,
     -- Why the consumer has stopped, or empty.
-    halted VARCHAR(1000) CHARACTER SET utf8mb4 NOT NULL,
+    halted VARCHAR(1000) NOT NULL,
+    -- The entries through this one were applied, and have left the dedup table.
+    pruned_seq BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (lane)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

@@ -10,4 +10,4 @@ CREATE TABLE IF NOT EXISTS entries (
     event_count INT NOT NULL,
     body MEDIUMBLOB NOT NULL,
     PRIMARY KEY (lane, seq)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

@@ -4,7 +4,7 @@
 CREATE TABLE IF NOT EXISTS items (
     lane SMALLINT NOT NULL,
     id VARBINARY(128) NOT NULL,
-    name VARCHAR(255) CHARACTER SET utf8mb4 NOT NULL,
+    name VARCHAR(255) NOT NULL,
     stock BIGINT NOT NULL,
     held BIGINT NOT NULL,
     sold BIGINT NOT NULL,
@@ -15,4 +15,4 @@ CREATE TABLE IF NOT EXISTS items (
     -- The entry that last changed the row.
     seq BIGINT NOT NULL,
     PRIMARY KEY (lane, id)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

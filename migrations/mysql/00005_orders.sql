@@ -20,4 +20,4 @@ CREATE TABLE IF NOT EXISTS orders (
     KEY orders_by_item (item_id, status, created_at),
     KEY orders_by_user (user_id, created_at),
     KEY orders_by_payment (payment_ref)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

@@ -7,4 +7,4 @@ CREATE TABLE IF NOT EXISTS adjustments (
     key_digest VARBINARY(16) NOT NULL,
     request_digest VARBINARY(16) NOT NULL,
     PRIMARY KEY (lane, item_id, key_digest)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

@@ -14,4 +14,4 @@ CREATE TABLE IF NOT EXISTS refunds (
     PRIMARY KEY (lane, order_id, payment_ref),
     KEY refunds_by_time (created_at),
     KEY refunds_by_item (item_id, created_at)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

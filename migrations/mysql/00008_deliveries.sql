@@ -6,4 +6,4 @@ CREATE TABLE IF NOT EXISTS deliveries (
     seq BIGINT NOT NULL,
     events_done INT NOT NULL,
     PRIMARY KEY (lane)
-) ENGINE = InnoDB;
+) ENGINE = InnoDB COLLATE = utf8mb4_bin;

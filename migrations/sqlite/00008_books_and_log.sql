@@ -4,7 +4,7 @@ CREATE TABLE settings (lane INTEGER NOT NULL, name TEXT NOT NULL, setting TEXT N
 
 CREATE TABLE lanes (
     lane INTEGER NOT NULL, next_offset INTEGER NOT NULL, seq INTEGER NOT NULL, hash TEXT NOT NULL,
-    rebuild_seq INTEGER NOT NULL, halted TEXT NOT NULL,
+    rebuild_seq INTEGER NOT NULL, halted TEXT NOT NULL, pruned_seq INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (lane)
 );
 

@@ -1,0 +1,80 @@
+package repo
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"flashsale/internal/sale"
+)
+
+// ClosedItems lists a lane's closed items. An item never opens again.
+func (b *Books) ClosedItems(ctx context.Context, lane int) (ids []string, err error) {
+	err = b.query(ctx, func(db *gorm.DB) error {
+		return db.Model(&itemRow{}).Where("lane = ? AND phase = ?", lane, phaseNames[sale.Closed]).Pluck("id", &ids).Error
+	})
+	return ids, err
+}
+
+// ArchiveOrders moves up to limit of a closed item's orders from before a time, and says how many it found.
+func (b *Books) ArchiveOrders(ctx context.Context, lane int, itemID string, before time.Time, limit int) (int, error) {
+	var ids []int64
+	err := b.query(ctx, func(db *gorm.DB) error {
+		err := db.Table(b.withIndex(liveOrders, "orders_by_item")).Where("lane = ? AND item_id = ? AND created_at < ?", lane, itemID, before.UTC()).
+			Limit(limit).Pluck("id", &ids).Error
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		return db.Transaction(func(tx *gorm.DB) error {
+			// A refund may have changed a row meanwhile, so they are read with the consumer shut out.
+			if err := holdLane(tx, lane); err != nil {
+				return err
+			}
+			var rows []orderRow
+			if err := tx.Where("lane = ? AND id IN ?", lane, ids).Find(&rows).Error; err != nil {
+				return err
+			}
+			var values []any
+			for i := range rows {
+				values = rows[i].appendValues(values)
+			}
+			if err := b.insert(tx, archivedOrders, orderColumns, values); err != nil {
+				return err
+			}
+			return tx.Where("lane = ? AND id IN ?", lane, ids).Delete(&orderRow{}).Error
+		})
+	})
+	return len(ids), err
+}
+
+// PruneEntries removes up to limit of a lane's oldest entries that are from before a time and not
+// after the entry through, and says how many. The newest stays, so that a reader always meets the gap.
+func (b *Books) PruneEntries(ctx context.Context, lane int, before time.Time, through int64, limit int) (pruned int, err error) {
+	err = b.query(ctx, func(db *gorm.DB) error {
+		return db.Transaction(func(tx *gorm.DB) error {
+			if err := holdLane(tx, lane); err != nil {
+				return err
+			}
+			cursor, err := readCursor(tx, lane)
+			if err != nil {
+				return err
+			}
+			var oldest []struct{ CreatedAt time.Time }
+			err = tx.Model(&entryRow{}).Select("created_at").Where("lane = ? AND seq > ? AND seq <= ?", lane, cursor.PrunedSeq, min(through, cursor.Seq-1)).
+				Order("seq").Limit(limit).Find(&oldest).Error
+			for pruned < len(oldest) && oldest[pruned].CreatedAt.Before(before) {
+				pruned++
+			}
+			if err != nil || pruned == 0 {
+				return err
+			}
+			last := cursor.PrunedSeq + int64(pruned)
+			if err := tx.Where("lane = ? AND seq > ? AND seq <= ?", lane, cursor.PrunedSeq, last).Delete(&entryRow{}).Error; err != nil {
+				return err
+			}
+			return tx.Model(&laneRow{}).Where("lane = ?", lane).Update("pruned_seq", last).Error
+		})
+	})
+	return pruned, err
+}

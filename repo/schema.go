@@ -38,15 +38,23 @@ func (settingRow) TableName() string { return "settings" }
 
 var keepExisting = clause.OnConflict{DoNothing: true}
 
-// Migrate creates or upgrades the tables, and returns the number of lanes. The first call fixes
-// that number and the namespace; 0 lanes means whatever is stored, or the default.
-func (b *Books) Migrate(ctx context.Context, namespace string, lanes int) (int, error) {
+// MigrateTables creates or upgrades the tables and writes no row, which is all that a shard needs.
+func (b *Books) MigrateTables(ctx context.Context) error {
 	migrate := migrations.MySQL
 	if b.embedded {
 		migrate = migrations.SQLite
 	}
 	if err := migrate(ctx, b.pool); err != nil {
-		return 0, fmt.Errorf("migrate the tables: %w", err)
+		return fmt.Errorf("migrate the tables: %w", err)
+	}
+	return nil
+}
+
+// Migrate creates or upgrades the tables, and returns the number of lanes. The first call fixes
+// that number and the namespace; 0 lanes means whatever is stored, or the default.
+func (b *Books) Migrate(ctx context.Context, namespace string, lanes int) (int, error) {
+	if err := b.MigrateTables(ctx); err != nil {
+		return 0, err
 	}
 	db := b.db.WithContext(b.detach(ctx))
 	first := []settingRow{

@@ -15,6 +15,7 @@ type migrateCommand struct {
 
 	ReplicationFactor int           `help:"Replicas of a new topic. The default is 3, or the number of brokers if that is lower."`
 	Retention         time.Duration `default:"720h" help:"How long a new topic keeps messages, or 0 for ever. It must exceed the age of any MySQL backup that you may restore."`
+	Shard             bool          `help:"Make only the tables, with no row and no topic: this database is one shard behind a sharding engine."`
 }
 
 func (*migrateCommand) Help() string {
@@ -35,6 +36,13 @@ func (c *migrateCommand) Validate() error {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, s *streams) error {
+	if c.Shard {
+		err := app.MigrateShard(ctx, c.servers())
+		if err == nil {
+			_, err = fmt.Fprintln(s.out, "The shard's tables are up to date.")
+		}
+		return err
+	}
 	topic := mq.TopicSettings{Replication: c.ReplicationFactor, Retention: c.Retention}
 	if c.Retention == 0 {
 		topic.Retention = -time.Millisecond

@@ -109,6 +109,19 @@ func Migrate(ctx context.Context, servers Servers, topic mq.TopicSettings) (lane
 	return lanes, nil
 }
 
+// MigrateShard creates or upgrades the tables of one database behind a sharding engine.
+func MigrateShard(ctx context.Context, servers Servers) (err error) {
+	var s Stores
+	defer s.Close()
+	if err = s.keepBooks(repo.OpenMySQL(ctx, servers.MySQL)); err == nil {
+		err = s.books.MigrateTables(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("--mysql: %w", err)
+	}
+	return nil
+}
+
 // Embed starts a Redis in this process, and opens the log and the books in one SQLite file in a folder.
 func Embed(ctx context.Context, folder string) (_ *Stores, err error) {
 	s := &Stores{namespace: "flashsale"}

@@ -39,7 +39,17 @@ func StartRedis(t testing.TB, args ...string) *Redis {
 // StartMySQL starts a private MySQL with further flags of mysqld.
 func StartMySQL(t testing.TB, args ...string) *MySQL {
 	t.Helper()
-	server := startServer(t, "mysql", args)
+	return withDatabase(t, startServer(t, "mysql", args))
+}
+
+// StartMariaDB starts a private MariaDB that can load the Spider engine. Only its first flag may be --defaults-file.
+func StartMariaDB(t testing.TB, args ...string) *MySQL {
+	t.Helper()
+	return withDatabase(t, startServer(t, "mariadb", args))
+}
+
+func withDatabase(t testing.TB, server *Server) *MySQL {
+	t.Helper()
 	return &MySQL{Server: server, DSN: createDatabase(t, "flashsale:flashsale@tcp("+server.Addr+")/", "flashsale")}
 }
 

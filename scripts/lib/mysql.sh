@@ -28,6 +28,14 @@ initialise_mysql() {
   fi
 }
 
+write_init_sql() {
+  cat >"$1/init.sql" <<SQL
+SET sql_log_bin = 0;
+CREATE USER IF NOT EXISTS '$mysql_account'@'127.0.0.1' IDENTIFIED BY '$mysql_account';
+GRANT ALL ON *.* TO '$mysql_account'@'127.0.0.1' WITH GRANT OPTION;
+SQL
+}
+
 # run_mysql FOLDER PORT [ARG...]
 run_mysql() {
   local folder=$1 port=$2 pool=1G redo=512M
@@ -35,11 +43,7 @@ run_mysql() {
   if [[ $small ]]; then pool=128M redo=32M; fi
   copy_once "$cache/$mysql_template" "$folder/data"
   chmod 700 "$folder/data" # holds the socket, through which root needs no password
-  cat >"$folder/init.sql" <<SQL
-SET sql_log_bin = 0;
-CREATE USER IF NOT EXISTS '$mysql_account'@'127.0.0.1' IDENTIFIED BY '$mysql_account';
-GRANT ALL ON *.* TO '$mysql_account'@'127.0.0.1' WITH GRANT OPTION;
-SQL
+  write_init_sql "$folder"
   if is_mariadb; then
     mysql_flags+=(--innodb-log-file-size="$redo")
   else

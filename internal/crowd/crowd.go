@@ -77,6 +77,9 @@ type Crowd struct {
 	// purchases are the acknowledged ones, which later visitors repeat and read.
 	purchases []*Request
 	readings  []Reading
+	// acknowledgedAt is when a buyer first heard of each order.
+	acknowledgedAt map[string]time.Time
+	expectStale    bool
 }
 
 // Start loads the items and lets the crowd in, until Stop or the end of ctx.
@@ -85,7 +88,7 @@ func Start(ctx context.Context, config Config) (*Crowd, error) {
 		return nil, errors.New("a crowd needs at least one URL and one item")
 	}
 	config.Patience, config.Timeout = cmp.Or(config.Patience, time.Minute), cmp.Or(config.Timeout, 10*time.Second)
-	c := &Crowd{config: config, pace: rate.NewLimiter(rate.Limit(cmp.Or(config.Rate, 200)), 10)}
+	c := &Crowd{config: config, pace: rate.NewLimiter(rate.Limit(cmp.Or(config.Rate, 200)), 10), acknowledgedAt: map[string]time.Time{}}
 	for _, url := range config.URLs {
 		instance, err := client.New(client.Config{URL: url, Token: config.AdminToken, Patience: -1})
 		if err != nil {
@@ -132,6 +135,14 @@ func (c *Crowd) nextVisit() uint64 {
 	defer c.mu.Unlock()
 	c.visits++
 	return c.visits
+}
+
+// ExpectStale says whether two Redis primaries may be live. A refusal may then overlook an order
+// that is less than a second old, and is repeated. One that overlooks an older order still fails the check.
+func (c *Crowd) ExpectStale(expected bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.expectStale = expected
 }
 
 // Stop lets no more visitors in, and waits for those inside to finish or give up.

@@ -29,6 +29,8 @@ const (
 	NotDurable = "not_durable"
 	// NoAnswer is a refused or broken connection, or a timeout.
 	NoAnswer = "no_answer"
+	// Stale is a refusal that ExpectStale excuses.
+	Stale = "stale"
 )
 
 // Answer is what one attempt at a request got.
@@ -66,6 +68,17 @@ func (r *Request) Result() Answer {
 		}
 	}
 	return Answer{}
+}
+
+// overlookedBy returns the acknowledged order, if any, that an answer does not know of.
+func (r *Request) overlookedBy(answer Answer) (orderID string) {
+	switch {
+	case answer.Outcome == string(sale.OrderNotFound):
+		return r.OrderID
+	case r.Kind == Buy && answer.Final && answer.Outcome != Acknowledged:
+		return r.Result().OrderID
+	}
+	return ""
 }
 
 func (r *Request) String() string {

@@ -8,10 +8,10 @@ import (
 )
 
 // Probe makes one attempt at a new buyer's purchase of one unit, at the instance with that index
-// in Config.URLs. It is on the record like any other.
+// in Config.URLs. It is on the record like any other, but does not wait for Config.Rate.
 func (c *Crowd) Probe(ctx context.Context, item string, instance int) Answer {
 	name := fmt.Sprint("probe-", c.nextVisit())
-	return c.attempt(ctx, c.record(Request{Kind: Buy, Item: item, User: name, Key: name, Quantity: 1}), instance)
+	return c.attemptNow(ctx, c.record(Request{Kind: Buy, Item: item, User: name, Key: name, Quantity: 1}), instance)
 }
 
 // Settle stops the crowd, repeats each request whose outcome is unknown until it is known, waits for

@@ -112,6 +112,10 @@ func (c *Crowd) attempt(ctx context.Context, r *Request, instance int) Answer {
 	if c.pace.Wait(ctx) != nil {
 		return Answer{}
 	}
+	return c.attemptNow(ctx, r, instance)
+}
+
+func (c *Crowd) attemptNow(ctx context.Context, r *Request, instance int) Answer {
 	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
 	instance %= len(c.clients)
@@ -131,7 +135,10 @@ func (c *Crowd) attempt(ctx context.Context, r *Request, instance int) Answer {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if r.Kind == Buy && answer.Outcome == Acknowledged && !r.Result().Final {
-		c.purchases = append(c.purchases, r)
+		c.purchases, c.acknowledgedAt[order.ID] = append(c.purchases, r), answer.At
+	}
+	if overlooked := r.overlookedBy(answer); c.expectStale && overlooked != "" && started.Sub(c.acknowledgedAt[overlooked]) < time.Second {
+		answer.Outcome, answer.Final = Stale, false
 	}
 	r.Answers = append(r.Answers, answer)
 	return answer

@@ -1,5 +1,5 @@
 // Package limiter decides who gets in: token buckets, caps on concurrent requests,
-// shedding by priority, proof-of-work challenges and hot-item detection.
+// shedding by priority and proof-of-work challenges.
 // Its memory is fixed, however many users, addresses or items it sees.
 package limiter
 

@@ -166,32 +166,6 @@ func TestSheddingDropsReadsThenPurchasesAndSparesTheRest(t *testing.T) {
 	assert.Equal(t, 1000, admitted(Read))
 }
 
-func TestHotItemsStandOutFromAMillionColdOnes(t *testing.T) {
-	start := time.Now()
-	hot := NewHotItems(100, start)
-	for i := range 1_000_000 {
-		hot.Count(strconv.Itoa(i))
-		if i%10 == 0 {
-			hot.Count("phone")
-		}
-		if i%50 == 0 {
-			hot.Count("ticket")
-		}
-	}
-	assert.LessOrEqual(t, len(hot.counts), hotCounters)
-
-	hot.EndWindow(start.Add(10 * time.Second))
-	list := hot.List()
-	require.Len(t, list, 2)
-	const shortfall = 112_000.0 / (hotCounters + 1)
-	assert.Equal(t, []string{"phone", "ticket"}, []string{list[0].ID, list[1].ID})
-	assert.InDelta(t, 10_000, list[0].Rate, shortfall)
-	assert.InDelta(t, 2_000, list[1].Rate, shortfall)
-
-	hot.EndWindow(start.Add(11 * time.Second))
-	assert.Empty(t, hot.List())
-}
-
 func BenchmarkNewBuyer(b *testing.B) {
 	users := make([]string, 1<<20)
 	for i := range users {
@@ -202,7 +176,7 @@ func BenchmarkNewBuyer(b *testing.B) {
 		"every limit": {Global: 1e9, Item: 1e9, Address: 1e9, User: 200, ConcurrentPerAddress: 1000},
 	} {
 		b.Run(name, func(b *testing.B) {
-			l, shedder, hot := New(config), NewShedder(1000), NewHotItems(10, time.Now())
+			l, shedder := New(config), NewShedder(1000)
 			address := netip.MustParseAddr("192.0.2.1")
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
@@ -212,7 +186,6 @@ func BenchmarkNewBuyer(b *testing.B) {
 				l.AllowItem("phone")
 				l.AllowGlobal()
 				shedder.Enter(Purchase)
-				hot.Count("phone")
 				shedder.Leave(Purchase)
 				l.LeaveAddress(address)
 			}

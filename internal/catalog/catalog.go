@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"flashsale/internal/sale"
-	"flashsale/limiter"
 	"flashsale/service"
 )
 
@@ -27,7 +26,6 @@ const (
 	refreshLead = 300 * time.Millisecond
 	// patience is how long a request waits for Redis when it could be given the last value.
 	patience = 500 * time.Millisecond
-	hotRate  = 10
 )
 
 // Source is the live stock. Its methods must return within a bounded time.
@@ -41,7 +39,7 @@ type Catalog struct {
 	source  Source
 	entries *otter.Cache[string, *entry]
 	loads   singleflight.Group
-	hot     *limiter.HotItems
+	hot     atomic.Pointer[[]HotItem]
 	// Instants are durations since epoch, which are monotonic, cheap to read and fit an atomic.
 	epoch     time.Time
 	changedAt atomic.Int64
@@ -56,6 +54,8 @@ type entry struct {
 	// failingUntil spares requests the wait for a Redis that has just failed to answer.
 	failingUntil atomic.Int64
 	page         atomic.Pointer[Page]
+	// requests counts towards Hot. An entry hands it on to the one that replaces it.
+	requests *atomic.Int64
 }
 
 // loaded is the outcome of one load, shared by all who waited for it.
@@ -66,12 +66,10 @@ type loaded struct {
 
 // New returns an empty catalog. Run must be running for Hot and for warming.
 func New(source Source) *Catalog {
-	now := time.Now()
 	return &Catalog{
 		source:  source,
 		entries: otter.Must(&otter.Options[string, *entry]{MaximumSize: maxItems}),
-		hot:     limiter.NewHotItems(hotRate, now),
-		epoch:   now,
+		epoch:   time.Now(),
 	}
 }
 
@@ -91,16 +89,13 @@ type View struct {
 func (c *Catalog) Get(id string) (View, error) {
 	view, err := c.lookUp(id)
 	if err == nil {
-		c.hot.Count(view.ID)
+		view.entry.requests.Add(1)
 	}
 	return view, err
 }
 
 // Expire makes every item be read again, so that an operator sees a change made through this instance at once.
 func (c *Catalog) Expire() { c.changedAt.Store(int64(c.now()) + 1) }
-
-// Hot lists the items that got the most requests in the last second, hottest first.
-func (c *Catalog) Hot() []limiter.HotItem { return c.hot.List() }
 
 func (c *Catalog) now() time.Duration { return time.Since(c.epoch) }
 
@@ -173,6 +168,9 @@ func (c *Catalog) load(id string) <-chan singleflight.Result {
 		case err == nil:
 			e := &entry{item: item, askedAt: askedAt, answeredAt: c.now(), expiresAt: askedAt + minLife + rand.N(maxLife-minLife)}
 			e.refreshAt.Store(int64(e.expiresAt - refreshLead))
+			if e.requests = new(atomic.Int64); cached {
+				e.requests = last.requests
+			}
 			c.entries.Set(id, e)
 			return loaded{e, askedAt}, nil
 		case cached && isMissing(err):

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -129,6 +130,39 @@ func TestAHotItemIsUnderASecondOldAndNobodyWaitsForIt(t *testing.T) {
 		assert.LessOrEqual(t, stock.loadCount(), 21)
 		require.Len(t, c.Hot(), 1)
 		assert.InDelta(t, 100, c.Hot()[0].Rate, 2)
+	})
+}
+
+func TestHotItemsStandOutFromMoreColdOnesThanTheCacheHolds(t *testing.T) {
+	const coldItems = 30_000
+	inFakeTime(t, func(t *testing.T) {
+		c, stock := newCatalog(sale.Item{ID: "phone"}, sale.Item{ID: "ticket"})
+		stock.behave(0, nil)
+		go c.Run(t.Context())
+		time.Sleep(300 * time.Millisecond) // Past the survey, which would list every cold item.
+		get := func(id string, times int) {
+			for range times {
+				_, err := c.Get(id)
+				require.NoError(t, err)
+			}
+		}
+		for i := range coldItems {
+			stock.put(sale.Item{ID: strconv.Itoa(i)})
+			get(strconv.Itoa(i), 1)
+			if i%100 == 0 {
+				get("phone", 10)
+				get("ticket", 2)
+			}
+		}
+		time.Sleep(800 * time.Millisecond)
+		hot := c.Hot()
+		require.Len(t, hot, 2)
+		assert.Equal(t, []string{"phone", "ticket"}, []string{hot[0].ID, hot[1].ID})
+		assert.InEpsilon(t, coldItems/10, hot[0].Rate, 0.1)
+		assert.InEpsilon(t, coldItems/50, hot[1].Rate, 0.1)
+
+		time.Sleep(time.Second)
+		assert.Empty(t, c.Hot())
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 
 const (
 	tickInterval = 250 * time.Millisecond
-	hotWindow    = time.Second
 	// Each survey reads one more stretch of the list of items, and starts over at its end.
 	surveyInterval = 10 * time.Second
 	surveySize     = 500
@@ -24,16 +23,16 @@ func (c *Catalog) Run(ctx context.Context) {
 	w := warmer{catalog: c, openings: map[string]time.Duration{}}
 	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
-	var windowEnd time.Duration
+	windowStart := c.now()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		if now := c.now(); now >= windowEnd {
-			c.hot.EndWindow(c.epoch.Add(now))
-			windowEnd = now + hotWindow - tickInterval/2
+		if now := c.now(); now-windowStart >= hotWindow-tickInterval/2 {
+			c.rankHot(now - windowStart)
+			windowStart = now
 		}
 		w.survey(ctx)
 		w.warm()

@@ -24,13 +24,13 @@ var (
 type handler func(c *gin.Context, caller auth.Caller) error
 
 // gate lets in callers of at least a role. A route that buyers can use counts as a read;
-// those of the back end and the admin have capacity of their own, and no rate limit.
+// the back end and the admin have capacity of their own on theirs, and no rate limit.
 func (s *server) gate(least auth.Role, h handler) gin.HandlerFunc {
 	switch least {
 	case auth.Admin:
-		return s.answer(s.identify(least, s.inPool(limiter.Admin, s.operate(h))))
+		return s.answer(s.limitAddress(s.identify(least, s.inPool(limiter.Admin, s.operate(h)))))
 	case auth.Backend:
-		return s.answer(s.identify(least, s.inPool(limiter.Settle, h)))
+		return s.answer(s.limitAddress(s.identify(least, s.inPool(limiter.Settle, h))))
 	case auth.Buyer:
 		return s.answer(s.limitAddress(s.identify(least, s.limitRead(h))))
 	default:

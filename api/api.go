@@ -11,6 +11,7 @@ import (
 
 	"flashsale/internal/auth"
 	"flashsale/internal/catalog"
+	"flashsale/internal/metrics"
 	"flashsale/internal/sale"
 	"flashsale/service"
 )
@@ -22,6 +23,9 @@ type Config struct {
 	Sells   bool
 	Catalog *catalog.Catalog
 	Logger  *slog.Logger
+	Metrics *metrics.Metrics
+	// AccessLog logs a line for each request.
+	AccessLog bool
 	Gate
 }
 
@@ -38,6 +42,10 @@ func New(config Config) http.Handler {
 	// An id may hold an encoded slash, and Gin's own decoding would turn a plus into a space.
 	r.UseEscapedPath, r.UnescapePathValues = true, false
 	r.RedirectTrailingSlash, r.HandleMethodNotAllowed = false, true
+	if s.AccessLog {
+		r.Use(s.logAccess)
+	}
+	r.Use(s.measure)
 	s.applyTo(r)
 	r.NoRoute(func(c *gin.Context) { s.fail(c, sale.Refuse(sale.RouteNotFound, "there is no such route")) })
 	r.NoMethod(func(c *gin.Context) {
@@ -46,6 +54,7 @@ func New(config Config) http.Handler {
 
 	r.GET("/healthz", func(c *gin.Context) { reply(c, http.StatusOK, health{"ok"}) })
 	r.GET("/readyz", s.ready)
+	r.GET("/metrics", s.gate(auth.Admin, s.serveMetrics))
 	if s.Sells {
 		s.shopRoutes(r.Group("/v1"))
 		s.adminRoutes(r.Group("/v1/admin"))
@@ -75,6 +84,8 @@ func (s *server) adminRoutes(r gin.IRoutes) {
 	admin(http.MethodPost, "/items/:item/resume", s.setPhase(sale.Running))
 	admin(http.MethodPost, "/items/:item/close", s.setPhase(sale.Closed))
 	admin(http.MethodGet, "/hot-items", s.hotItems)
+	admin(http.MethodGet, "/answers", s.answers)
+	admin(http.MethodGet, "/pipeline", s.pipeline)
 	admin(http.MethodGet, "/orders", s.searchOrders)
 	admin(http.MethodGet, "/refunds", s.listRefunds)
 	admin(http.MethodGet, "/events", s.listEvents)

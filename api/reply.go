@@ -92,11 +92,12 @@ func (s *server) fail(c *gin.Context, err error) {
 	case status == http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
 	}
+	s.noteRefusal(c, status, refusal.Code)
 	send(c, status, problemType, &problem)
 }
 
 func (s *server) logOutage(c *gin.Context, err error) {
-	if ctx := c.Request.Context(); ctx.Err() == nil {
-		s.outageLog.Do(func() { s.Logger.WarnContext(ctx, "answering 503", "route", c.FullPath(), "error", err) })
+	if c.Request.Context().Err() == nil {
+		s.outageLog.Do(func() { s.Logger.WarnContext(carryRequestID(c), "answering 503", "route", c.FullPath(), "error", err) })
 	}
 }

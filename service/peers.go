@@ -18,8 +18,10 @@ type note struct {
 	// Clock is the process's time. It also makes each note differ from the last, which is the sign of life.
 	Clock int64 `json:"clock"`
 	// Rebuilding lists the lanes whose rebuild waits for a consumer.
-	Rebuilding []int        `json:"rebuilding,omitempty"`
-	Audit      AuditSummary `json:"audit,omitzero"`
+	Rebuilding []int `json:"rebuilding,omitempty"`
+	// Rebuilt counts the rebuilds that the process has done, by lane.
+	Rebuilt map[int]int64 `json:"rebuilt,omitempty"`
+	Audit   AuditSummary  `json:"audit,omitzero"`
 }
 
 type peer struct {

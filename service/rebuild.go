@@ -30,7 +30,7 @@ func (s *Service) rebuild(ctx context.Context, lane int) error {
 			return s.books.ReadLane(ctx, lane, func(snapshot *repo.Snapshot) error {
 				err := load(snapshot, loader)
 				if err == nil && snapshot.Seq > 0 {
-					s.rebuilds.Add(1)
+					s.peers.countRebuild(lane)
 					s.config.Logger.InfoContext(ctx, "rebuilt a lane", "lane", lane, "seq", snapshot.Seq, "waited", level.Sub(started), "loaded_in", time.Since(level))
 				}
 				return err

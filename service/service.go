@@ -59,7 +59,7 @@ type Service struct {
 	// These share out the books' connections, so that no kind of work can take them all.
 	applying, loading, querying, auditing, delivering slots
 
-	rebuilds, rejected atomic.Int64
+	rejected atomic.Int64
 }
 
 // New wires a Service.

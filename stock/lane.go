@@ -145,6 +145,9 @@ func (l *lane) serve(ctx context.Context) {
 }
 
 func (l *lane) handle(ctx context.Context, b *batch) {
+	if l.store.OnBatch != nil {
+		l.store.OnBatch(len(b.ops))
+	}
 	if time.Since(b.queuedAt) > maxQueueTime {
 		b.err = ErrBusy
 	} else {

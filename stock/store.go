@@ -46,7 +46,9 @@ type Config struct {
 	OutboxBytes int64
 	// NextNumber gives the number of a new order without waiting, or false when there is none.
 	NextNumber func() (int64, bool)
-	Logger     *slog.Logger
+	// OnBatch, if not nil, is told how many requests each batch holds.
+	OnBatch func(requests int)
+	Logger  *slog.Logger
 }
 
 // Store is safe for concurrent use. Run must be running while it is used.

@@ -60,6 +60,8 @@ type serviceFlags struct {
 	WebhookSecret string        `placeholder:"SECRET" help:"The base64 key that signs webhooks."`
 	LogLevel      slog.Level    `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error."`
 	LogFormat     string        `default:"text" enum:"text,json" help:"text or json."`
+	AccessLog     bool          `help:"Log a line for every request."`
+	MetricsListen string        `placeholder:"HOST:PORT" help:"A second address, on which /metrics needs no credential."`
 
 	gateFlags `embed:""`
 
@@ -102,7 +104,7 @@ func (f *serviceFlags) config(roles service.Roles, log io.Writer) app.Config {
 		Config: service.Config{
 			Roles: roles, ApplyRate: f.ApplyRate, RecoveryRate: f.RecoveryRate, AuditInterval: f.AuditInterval, Webhooks: f.webhooks, Logger: slog.New(handler),
 		},
-		Deduct: stock.Path(f.Deduct), AckTimeout: f.AckTimeout, OutboxBytes: f.OutboxBytes,
+		Deduct: stock.Path(f.Deduct), AckTimeout: f.AckTimeout, OutboxBytes: f.OutboxBytes, MetricsListen: f.MetricsListen, AccessLog: f.AccessLog,
 	}
 	f.fill(&config)
 	return config

@@ -12,6 +12,7 @@ import (
 
 	"flashsale/api"
 	"flashsale/internal/catalog"
+	"flashsale/internal/metrics"
 	"flashsale/service"
 	"flashsale/stock"
 )
@@ -22,6 +23,9 @@ type Config struct {
 	Deduct      stock.Path
 	AckTimeout  time.Duration
 	OutboxBytes int64
+	// MetricsListen is an address on which anyone may read the metrics, or empty.
+	MetricsListen string
+	AccessLog     bool
 	GateConfig
 }
 
@@ -42,9 +46,11 @@ func Start(ctx context.Context, stores *Stores, config Config) (*App, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--mysql: take order ids: %w", err)
 	}
+	config.Logger = api.WithRequestIDs(config.Logger)
+	meter := metrics.New()
 	live := stock.New(stores.redis, stock.Config{
 		Namespace: stores.namespace, Lanes: stores.lanes, Path: config.Deduct, AckTimeout: config.AckTimeout,
-		OutboxBytes: config.OutboxBytes, NextNumber: numbers.Next, Logger: config.Logger,
+		OutboxBytes: config.OutboxBytes, NextNumber: numbers.Next, OnBatch: meter.CountBatch, Logger: config.Logger,
 	})
 	if err := refuseEviction(ctx, live); err != nil {
 		return nil, fmt.Errorf("--redis: %w", err)
@@ -52,7 +58,11 @@ func Start(ctx context.Context, stores *Stores, config Config) (*App, error) {
 
 	a := &App{config: config, Service: service.New(config.Config, live, stores.log, stores.books)}
 	ctx, a.stop = context.WithCancel(context.WithoutCancel(ctx))
+	meter.Watch(a.Service)
 	gate, err := a.startGate(ctx, stores)
+	if err == nil {
+		err = a.serveMetrics(ctx, meter)
+	}
 	if err != nil {
 		a.stop()
 		return nil, err
@@ -60,9 +70,11 @@ func Start(ctx context.Context, stores *Stores, config Config) (*App, error) {
 	items := catalog.New(a.Service)
 	a.Handler = api.New(api.Config{
 		Service: a.Service, Sells: config.Roles.API, Catalog: items, Gate: gate, Logger: config.Logger,
+		Metrics: meter, AccessLog: config.AccessLog,
 	})
 	if config.Roles.API {
 		a.running.Go(func() { items.Run(ctx) })
+		a.running.Go(func() { a.Service.ShareAnswers(ctx, meter.Purchases) })
 	}
 	a.running.Go(func() { numbers.Run(ctx, config.Logger) })
 	a.running.Go(func() { a.Service.Run(ctx) })

@@ -34,6 +34,15 @@ const (
 	Unavailable            Code = "unavailable"
 )
 
+// Codes lists them all.
+func Codes() []Code {
+	return []Code{
+		MalformedRequest, IdempotencyKeyRequired, Unauthorized, Forbidden, ChallengeRequired, ItemNotFound, OrderNotFound, RouteNotFound,
+		MethodNotAllowed, SoldOut, InsufficientStock, LimitExceeded, SaleNotStarted, SaleEnded, SalePaused, HoldExpired, InvalidState,
+		PaymentConflict, StockConflict, BodyTooLarge, InvalidField, IdempotencyKeyReused, RateLimited, Overloaded, Unavailable,
+	}
+}
+
 // Refusal is an error that the caller is meant to see. Any other error is an outage.
 type Refusal struct {
 	Code   Code

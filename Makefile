@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build dist test bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
+.PHONY: help build dist test test-large bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
 
 PACKAGES ?= ./...
 BENCH ?= -page ../docs/performance.md
@@ -15,6 +15,9 @@ dist: ## Build archives for Linux and macOS, with checksums, in dist (VERSION=v1
 
 test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock for one package)
 	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 1 -count=1 -timeout 40m $(PACKAGES)
+
+test-large: ## Run the tests at their full sizes, such as a million orders, without the race detector
+	FLASHSALE_TEST_LARGE=1 FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -p 1 -parallel 1 -count=1 -timeout 90m $(PACKAGES)
 
 bench: ## Measure flashsale beside the baselines, and rewrite the figures in docs/performance.md (Linux)
 	export FLASHSALE_SERVERS_DIR="$$(mktemp -d "$$PWD/.servers-bench.XXXX")"; trap 'rm -rf "$$FLASHSALE_SERVERS_DIR"' EXIT; \

@@ -18,6 +18,9 @@ import (
 	"flashsale/internal/wire"
 )
 
+// maxConnections, to each instance, keeps a test with two of them within 20,000 open files.
+const maxConnections = 9500
+
 // witness is the transport of all of a shop's clients. It notes each order that one of them was given.
 type witness struct {
 	transport *http.Transport
@@ -26,7 +29,7 @@ type witness struct {
 }
 
 func newWitness(t *testing.T) *witness {
-	transport := &http.Transport{MaxIdleConnsPerHost: 1 << 14, ResponseHeaderTimeout: Patience, IdleConnTimeout: 3 * time.Second}
+	transport := &http.Transport{MaxConnsPerHost: maxConnections, MaxIdleConnsPerHost: maxConnections, ResponseHeaderTimeout: Patience, IdleConnTimeout: 3 * time.Second}
 	t.Cleanup(transport.CloseIdleConnections)
 	return &witness{transport: transport, orders: map[string]map[string]bool{}}
 }

@@ -12,7 +12,7 @@ import (
 func (s *server) searchOrders(c *gin.Context, _ auth.Caller) error {
 	q := readQuery(c, "item_id", "user_id", "status", "payment_ref", "from", "to")
 	filter := repo.OrderFilter{
-		ItemID: q.id("item_id"), UserID: q.id("user_id"), PaymentRef: q.values.Get("payment_ref"), From: q.moment("from"), To: q.moment("to"),
+		ItemID: q.id("item_id"), UserID: q.id("user_id"), PaymentRef: q.freeText("payment_ref"), From: q.moment("from"), To: q.moment("to"),
 	}
 	if name := q.values.Get("status"); name != "" {
 		var known bool

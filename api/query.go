@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
 
@@ -15,6 +17,8 @@ import (
 const (
 	defaultPageSize = 100
 	maxPageSize     = 1000
+	// lastMoment, in the year 3084, is after every order and within what the books can spell.
+	lastMoment = 1 << 45
 )
 
 // queryReader is a fieldReader for a list's query.
@@ -52,6 +56,14 @@ func (q *queryReader) page() service.PageRequest {
 	return page
 }
 
+func (q *queryReader) freeText(name string) string {
+	text := q.values.Get(name)
+	if len(text) > sale.MaxTextBytes || !utf8.ValidString(text) {
+		q.fail(sale.Invalid(name, "must be at most %d bytes of UTF-8", sale.MaxTextBytes))
+	}
+	return text
+}
+
 func (q *queryReader) id(name string) string {
 	id := q.values.Get(name)
 	if id != "" {
@@ -60,11 +72,17 @@ func (q *queryReader) id(name string) string {
 	return id
 }
 
+// moment reads a bound of a search. Unlike a setting it may be far off, as in "from the epoch on".
 func (q *queryReader) moment(name string) int64 {
 	text := q.values.Get(name)
 	if text == "" {
 		return 0
 	}
 	// A plus that was typed into a URL arrives as a space.
-	return q.parseTime(name, strings.ReplaceAll(text, " ", "+"))
+	bound, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	if err != nil {
+		return q.parseTime(name, text) // It words the refusal.
+	}
+	// Stored times are whole milliseconds, so rounding up keeps a start inclusive and an end exclusive.
+	return min(max(bound.Add(time.Millisecond-1).UnixMilli(), 1), lastMoment)
 }

@@ -27,7 +27,7 @@ func orderOf(v *stock.Verdict, err error) (Order, error) {
 			return nil
 		}
 		order, _ := v.Order()
-		return sale.Refuse(code, "this cannot be done with an order that is %s", order.Status)
+		return wrongStatus(order.Status)
 	})
 	if err != nil {
 		return Order{}, err
@@ -57,8 +57,34 @@ func (s *Service) OnOrder(ctx context.Context, target stock.Target, request stoc
 			v.Outcome, v.Number = stock.Outcome(sale.OrderNotFound), 0
 			return orderOf(&v, err)
 		}
+		if payment, isConfirm := request.Payment(); isConfirm {
+			if err := s.refuseListedPayment(ctx, target.Copy, payment); err != nil {
+				return Order{}, err
+			}
+		}
 	}
 	return Order{}, errBooksLag
+}
+
+// refuseListedPayment repeats a refusal that Redis forgot with the closed item. Deciding anew
+// would put the payment on the refund list a second time, and the shop might pay it back twice.
+func (s *Service) refuseListedPayment(ctx context.Context, order *sale.Order, payment string) error {
+	var reason sale.Code
+	err := s.askBooks(ctx, func() (err error) {
+		reason, err = s.books.RefundReason(ctx, order.ID, payment)
+		return err
+	})
+	switch {
+	case err != nil || reason == "":
+		return err
+	case reason == sale.HoldExpired, reason == sale.PaymentConflict:
+		return plainRefusals[stock.Outcome(reason)]
+	}
+	return wrongStatus(order.Status)
+}
+
+func wrongStatus(status sale.Status) *sale.Refusal {
+	return sale.Refuse(sale.InvalidState, "this cannot be done with an order that is %s", status)
 }
 
 // BuyerOrders lists a buyer's orders of an item, newest first.

@@ -92,14 +92,19 @@ func (s *Store) List(itemID, userID string, after sale.OrderID, limit int) (Verd
 }
 
 // OrderRequest is something to do with one order. Make it with ReadOrder, Confirm, Cancel or Refund.
-type OrderRequest struct{ rule, argument string }
+type OrderRequest struct{ rule, argument, paymentRef string }
+
+// Payment returns the reference that a Confirm brings.
+func (r OrderRequest) Payment() (ref string, isConfirm bool) {
+	return r.paymentRef, r.rule == ruleConfirm
+}
 
 // ReadOrder changes nothing.
 func ReadOrder() OrderRequest { return OrderRequest{rule: ruleOrder} }
 
 // Confirm records a payment.
 func Confirm(paymentRef string) OrderRequest {
-	return OrderRequest{ruleConfirm, sale.Escape(paymentRef)}
+	return OrderRequest{ruleConfirm, sale.Escape(paymentRef), paymentRef}
 }
 
 // Cancel ends a hold.
@@ -108,9 +113,9 @@ func Cancel() OrderRequest { return OrderRequest{rule: ruleCancel} }
 // Refund undoes a confirmed order.
 func Refund(restock bool) OrderRequest {
 	if restock {
-		return OrderRequest{ruleRefund, string(sale.Restocked)}
+		return OrderRequest{rule: ruleRefund, argument: string(sale.Restocked)}
 	}
-	return OrderRequest{ruleRefund, string(sale.Refunded)}
+	return OrderRequest{rule: ruleRefund, argument: string(sale.Refunded)}
 }
 
 // Target names an order, and who asks.

@@ -43,12 +43,16 @@ func (d *draft) changeOrder(order *draftOrder, kind sale.Kind, actor sale.Actor,
 func orderRule(rule func(*draft, *draftOrder, *op) Outcome) func(*draft, *op) string {
 	return func(d *draft, o *op) string {
 		record, copySeq, copied := d.get(d.orders, o.subject), o.number, o.rest
-		if record == "" && (copied == "" || copySeq < d.purged) {
+		needsBooks := copied == "" || copySeq < d.purged
+		if record == "" && needsBooks {
 			return verdictLine(InBooks, d.purged, "")
 		}
 		order := d.parseOrder(o.subject, cmp.Or(record, copied))
 		if order.item == nil || (record == "" && order.item.Phase != sale.Closed) {
 			return bare(Unsure)
+		}
+		if needsBooks && order.item.Phase == sale.Closed && !d.isWhole(order.item) {
+			return verdictLine(InBooks, d.purged, "")
 		}
 		if o.user != "" && o.user != order.UserID {
 			return bare(sale.OrderNotFound)

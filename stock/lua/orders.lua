@@ -33,16 +33,17 @@ local function changeOrder(order, kind, actor, status, held, sold)
   emit(item, kind, actor, order.id, '', record)
 end
 
--- An order of a closed item may have left Redis. Its caller then brings a copy from the books,
--- which is good only if the books had, when it was read, all that the purge has removed.
+-- An order of a closed item, or its refused payments, may have left Redis. Its caller then asks the
+-- books and brings a copy, which is good only if they had by then all that the purge has removed.
 local function orderRule(rule)
   return function(actor, id, owner, copySeq, argument, copy)
     local record = get(orders, id)
-    if not record then
+    local order = record and parseOrder(id, record)
+    if not order or (order.item and leavingRedis(order.item)) then
       local purged = purgedThrough()
       if copy == '' or tonumber(copySeq) < purged then return 'in_books\t' .. purged .. '\t' end
     end
-    local order = parseOrder(id, record or copy)
+    order = order or parseOrder(id, copy)
     if not order.item or (not record and order.item.phase ~= 'c') then return 'unsure\t0\t' end
     if owner ~= '' and owner ~= order.user then return 'order_not_found\t0\t' end
     local outcome = rule(order, actor, argument)

@@ -60,12 +60,16 @@ local function purgedThrough()
   return tonumber(redis.call('HGET', META, 'purged'))
 end
 
+-- Has the purge begun to remove this item's records?
+local function leavingRedis(item)
+  return item.phase == 'c' and not item.justClosed and not (redis.call('HGET', CLOSING, item.id) or ''):find('w')
+end
+
 function rules.list(_, itemID, user, limit, after)
   local item = getItem(itemID)
   if not item then return ITEM_NOT_FOUND end
-  if item.phase == 'c' and not item.justClosed then
-    local closing = redis.call('HGET', CLOSING, itemID) or '0'
-    if not closing:find('w') then return 'in_books\t' .. math.max(tonumber(closing), purgedThrough()) .. '\t' end
+  if leavingRedis(item) then
+    return 'in_books\t' .. math.max(tonumber(redis.call('HGET', CLOSING, itemID) or '0'), purgedThrough()) .. '\t'
   end
   local buyer = itemID .. '\t' .. user
   local function previous(record) return record:match('(%d*)\t[^\t]*$') end

@@ -15,7 +15,10 @@ import (
 	"flashsale/internal/merge"
 )
 
-const callTimeout = 3 * time.Second
+const (
+	clientID    = "flashsale"
+	callTimeout = 3 * time.Second
+)
 
 // ErrOutOfRange is an offset before the log's start or past its end.
 var ErrOutOfRange = errors.New("the offset is outside the log")
@@ -44,7 +47,7 @@ type Kafka struct {
 // NewKafka connects on first use.
 func NewKafka(config Config) *Kafka {
 	transport := &kafka.Transport{
-		ClientID: "flashsale", DialTimeout: callTimeout, MetadataTTL: 2 * time.Second, MetadataTopics: []string{config.Topic},
+		ClientID: clientID, DialTimeout: callTimeout, MetadataTTL: 2 * time.Second, MetadataTopics: []string{config.Topic},
 		TLS: config.TLS, SASL: config.SASL,
 	}
 	k := &Kafka{

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/fetch"
 
 	"flashsale/internal/chain"
@@ -16,7 +14,7 @@ import (
 
 const (
 	maxLaneBytes  = 1 << 20
-	maxFetchBytes = 8 << 20
+	maxFetchBytes = 4 << 20
 )
 
 type readCall struct {
@@ -70,10 +68,10 @@ func (k *Kafka) fetch(calls []*readCall) {
 			Partition: partition, CurrentLeaderEpoch: -1, FetchOffset: call.from, LogStartOffset: -1, PartitionMaxBytes: maxLaneBytes,
 		})
 	}
-	reply, err := k.roundTrip(&fetch.Request{
+	reply, err := k.roundTrip(&fetchRequest{Request: &fetch.Request{
 		ReplicaID: -1, MaxBytes: maxFetchBytes, SessionEpoch: -1, Topics: []fetch.RequestTopic{{Topic: k.topic, Partitions: partitions}},
-	})
-	response, ok := reply.(*fetch.Response)
+	}})
+	response, ok := reply.(*fetchResponse)
 	if err != nil || !ok {
 		for _, call := range calls {
 			call.err = cmp.Or(err, call.err)
@@ -83,33 +81,12 @@ func (k *Kafka) fetch(calls []*readCall) {
 	for _, topic := range response.Topics {
 		for _, partition := range topic.Partitions {
 			if call := byLane[partition.Partition]; call != nil {
-				call.end, call.err = partition.HighWatermark, cmp.Or(brokerError(partition.ErrorCode), call.collect(partition.RecordSet.Records))
+				call.records, err = readBatches(partition.Batches, call.from)
+				call.end, call.err = partition.HighWatermark, cmp.Or(brokerError(partition.ErrorCode), err)
 			}
 		}
 	}
 	if len(later) > 0 {
 		k.fetch(later)
 	}
-}
-
-func (c *readCall) collect(records protocol.RecordReader) error {
-	for records != nil {
-		record, err := records.ReadRecord()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		value, err := protocol.ReadAll(record.Value)
-		if record.Value != nil {
-			err = errors.Join(err, record.Value.Close())
-		}
-		if err != nil {
-			return err
-		}
-		if record.Offset >= c.from {
-			c.records = append(c.records, chain.Record{Offset: record.Offset, Value: value})
-		}
-	}
-	return nil
 }

@@ -145,38 +145,6 @@ func (p *posting) load(tx *gorm.DB, entries []Entry) error {
 	return nil
 }
 
-// writeItems makes one guarded update for each item, however many events it had.
-func (p *posting) writeItems(tx *gorm.DB, seq int64) error {
-	var created []itemRow
-	for _, id := range slices.Sorted(maps.Keys(p.items)) {
-		item := p.items[id]
-		if item.created {
-			created = append(created, itemRow{
-				Lane: p.lane, ID: id, Name: item.latest.Name, Stock: item.Available, Held: item.Held, Sold: item.Sold, Total: item.Total,
-				InitialStock: item.latest.Initial, Phase: phaseNames[item.latest.Phase], Settings: item.latest.Settings.Record(), Seq: seq,
-			})
-			continue
-		}
-		taken := -item.Available
-		statement := "UPDATE items SET stock = stock - ?, held = held + ?, sold = sold + ?, total = total + ?, seq = ?"
-		values := []any{taken, item.Held, item.Sold, item.Total, seq}
-		if item.latest != nil {
-			statement += ", name = ?, phase = ?, settings = ?"
-			values = append(values, item.latest.Name, phaseNames[item.latest.Phase], item.latest.Settings.Record())
-		}
-		statement, values = statement+" WHERE lane = ? AND id = ?", append(values, p.lane, id)
-		if taken > 0 {
-			statement, values = statement+" AND stock >= ?", append(values, taken)
-		}
-		if update := tx.Exec(statement, values...); update.Error != nil {
-			return update.Error
-		} else if update.RowsAffected == 0 && p.stock == nil {
-			return errGuard
-		}
-	}
-	return createAll(tx, created, replacing([]string{"lane", "id"}, "name", "stock", "held", "sold", "total", "initial_stock", "phase", "settings", "seq"))
-}
-
 // chunkRows keeps a statement far below the limits on placeholders and packets.
 const chunkRows = 500
 

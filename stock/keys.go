@@ -2,6 +2,7 @@ package stock
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 
 	"flashsale/internal/sale"
@@ -42,6 +43,12 @@ func (k *keys) all() []string {
 
 // permanent are the keys that exist for as long as the lane is open; each holds an empty member to that end.
 func (k *keys) permanent() []string { return k.all()[:9] }
+
+// guarded are the keys that a transaction watches. Writing to one that was evicted since it was read
+// would make it anew, and hide the loss. The mark is left out, since the relay changes it all the time.
+func (k *keys) guarded() []string {
+	return slices.DeleteFunc(k.permanent(), func(key string) bool { return key == k.mark })
+}
 
 func buyerField(itemID, userID string) string { return itemID + "\t" + userID }
 

@@ -37,7 +37,7 @@ func (l *lane) decideUnderLock(ctx context.Context, this call) (d decision, err 
 		err = l.store.client.Watch(ctx, func(tx *redis.Tx) (err error) {
 			d, err = l.decideWatched(ctx, tx, this)
 			return err
-		}, l.keys.meta)
+		}, l.keys.guarded()...)
 	}
 	return d, err
 }

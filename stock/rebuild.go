@@ -145,6 +145,9 @@ func (ld *Loader) flush(also func(redis.Pipeliner, laneState)) error {
 	l, ctx := ld.lane, ld.ctx
 	defer clear(ld.fields)
 	defer clear(ld.members)
+	if ctx.Err() != nil {
+		return context.Cause(ctx) // A chunk that failed left its number free, and no later one may take it.
+	}
 	return l.store.client.Watch(ctx, func(tx *redis.Tx) error {
 		pipe := tx.Pipeline()
 		readState := l.queueState(ctx, pipe)
@@ -169,7 +172,7 @@ func (ld *Loader) flush(also func(redis.Pipeliner, laneState)) error {
 		}
 		ld.chunk++
 		return nil
-	}, l.keys.meta)
+	}, l.keys.guarded()...)
 }
 
 // Open finishes the lane at the books' position. Its first entry is a random no-op, so that

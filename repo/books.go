@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"time"
 
@@ -22,6 +23,9 @@ const (
 	// scanTimeout bounds the silence before the first row of a big lane's sorted scan.
 	scanTimeout    = time.Minute
 	maxConnections = 24
+	// silenceTimeout makes MySQL drop a process that froze or vanished in a transaction. By default
+	// it would keep the lane's cursor locked for eight hours.
+	silenceTimeout = 15 * time.Second
 )
 
 // Books is safe for concurrent use.
@@ -41,6 +45,9 @@ func OpenMySQL(ctx context.Context, dsn string) (*Books, error) {
 	config.ParseTime, config.Loc, config.InterpolateParams, config.ClientFoundRows = true, time.UTC, true, true
 	config.Timeout, config.ReadTimeout, config.WriteTimeout = 3*time.Second, scanTimeout, queryTimeout
 	config.Logger = &driver.NopLogger{}
+	params := map[string]string{"wait_timeout": fmt.Sprint(silenceTimeout.Seconds())}
+	maps.Copy(params, config.Params)
+	config.Params = params
 	if err := config.Apply(driver.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
 		return nil, err
 	}
@@ -51,7 +58,7 @@ func OpenMySQL(ctx context.Context, dsn string) (*Books, error) {
 	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(maxConnections)
 	pool.SetMaxIdleConns(maxConnections)
-	pool.SetConnMaxIdleTime(time.Minute)
+	pool.SetConnMaxIdleTime(silenceTimeout * 2 / 3)
 
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()

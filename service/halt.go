@@ -60,7 +60,7 @@ func (s *Service) SkipLog(ctx context.Context, lane int) (skipped string, err er
 	offset := cursor.Offset
 	switch {
 	case err == nil:
-		skipped = "nothing: the books can follow the log from where they are"
+		skipped = "nothing that the log still has: the books follow it from where they are"
 	case errors.Is(err, chain.ErrUnreadable):
 		offset, skipped = offset+1, fmt.Sprintf("the unreadable message at offset %d", offset)
 	case errors.Is(err, chain.ErrLost), errors.Is(err, mq.ErrOutOfRange):

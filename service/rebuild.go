@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"flashsale/internal/chain"
 	"flashsale/internal/sale"
 	"flashsale/repo"
@@ -14,8 +16,22 @@ import (
 
 const booksPollInterval = 50 * time.Millisecond
 
+// newReloadLimits spares MySQL when a lane closes again and again, as it does while Redis evicts or
+// has two primaries: after a few rebuilds in a row, each must wait its turn.
+func newReloadLimits(lanes int) []*rate.Limiter {
+	limits := make([]*rate.Limiter, lanes)
+	for lane := range limits {
+		limits[lane] = rate.NewLimiter(rate.Every(2*time.Second), 5)
+	}
+	return limits
+}
+
 // rebuild loads a closed lane from the books, once they have all that the log had when it began.
 func (s *Service) rebuild(ctx context.Context, lane int) error {
+	if s.reloads[lane].Tokens() < 1 {
+		pause(ctx, tick)
+		return nil
+	}
 	// A halted lane's keys are left alone: they may be the last copy of what the log lost.
 	if _, err := s.runningCursor(ctx, lane); err != nil {
 		return err
@@ -26,6 +42,7 @@ func (s *Service) rebuild(ctx context.Context, lane int) error {
 			return err
 		}
 		level := time.Now()
+		s.reloads[lane].Reserve()
 		return s.loading.do(ctx, func() error {
 			return s.books.ReadLane(ctx, lane, func(snapshot *repo.Snapshot) error {
 				err := load(snapshot, loader)

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"flashsale/internal/chain"
 	"flashsale/mq"
 	"flashsale/repo"
@@ -56,6 +58,7 @@ type Service struct {
 	cursors atomic.Pointer[[]repo.Cursor]
 
 	applyPace, recoveryPace *mq.Pacer
+	reloads                 []*rate.Limiter
 	// These share out the books' connections, so that no kind of work can take them all.
 	applying, loading, querying, auditing, delivering slots
 
@@ -66,7 +69,7 @@ type Service struct {
 func New(config Config, live *stock.Store, log Log, books *repo.Books) *Service {
 	s := &Service{
 		config: config, lanes: live.Lanes, stock: live, log: log, books: books,
-		applyPace: mq.NewPacer(config.ApplyRate), recoveryPace: mq.NewPacer(config.RecoveryRate),
+		applyPace: mq.NewPacer(config.ApplyRate), recoveryPace: mq.NewPacer(config.RecoveryRate), reloads: newReloadLimits(live.Lanes),
 		applying: make(slots, 6), loading: make(slots, 4), querying: make(slots, 8), auditing: make(slots, 1), delivering: make(slots, 2),
 	}
 	s.peers.init(live.Process(), config.Roles)

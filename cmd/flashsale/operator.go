@@ -20,13 +20,14 @@ import (
 
 // operatorCommands are clients of a running service.
 type operatorCommands struct {
-	Preload preloadCommand `cmd:"" group:"Operate" help:"Load items from a stock file."`
-	Item    itemCommands   `cmd:"" group:"Operate" help:"Show and change items."`
-	Orders  ordersCommands `cmd:"" group:"Operate" help:"Find and export orders."`
-	Events  eventsCommand  `cmd:"" group:"Operate" help:"Show the ledger: who changed what, and why."`
-	Audit   auditCommand   `cmd:"" group:"Operate" help:"Compare Redis, the log and MySQL."`
-	Doctor  doctorCommand  `cmd:"" group:"Operate" help:"Check the service before a sale."`
-	SkipLog skipLogCommand `cmd:"" group:"Operate" help:"Make a halted lane go on past lost or unreadable log messages."`
+	Preload  preloadCommand  `cmd:"" group:"Operate" help:"Load items from a stock file."`
+	Item     itemCommands    `cmd:"" group:"Operate" help:"Show and change items."`
+	Orders   ordersCommands  `cmd:"" group:"Operate" help:"Find and export orders."`
+	Events   eventsCommand   `cmd:"" group:"Operate" help:"Show the ledger: who changed what, and why."`
+	Audit    auditCommand    `cmd:"" group:"Operate" help:"Compare Redis, the log and MySQL."`
+	Doctor   doctorCommand   `cmd:"" group:"Operate" help:"Check the service before a sale."`
+	Rehearse rehearseCommand `cmd:"" group:"Operate" help:"Run a sale on a throwaway item, and check the books."`
+	SkipLog  skipLogCommand  `cmd:"" group:"Operate" help:"Make a halted lane go on past lost or unreadable log messages."`
 }
 
 // clientFlags are common to the operator's commands.
@@ -41,12 +42,17 @@ type clientFlags struct {
 
 // Validate also makes the client, so that a bad address is wrong usage.
 func (f *clientFlags) Validate() (err error) {
-	token, _, _ := strings.Cut(f.AdminToken, ",")
-	if token = strings.TrimSpace(token); token == "" {
+	config := f.clientConfig()
+	if config.Token == "" {
 		return errors.New("give --admin-token, or set FLASHSALE_ADMIN_TOKEN")
 	}
-	f.client, err = client.New(client.Config{URL: f.URL, Token: token, Patience: max(f.RetryFor, time.Nanosecond)})
+	f.client, err = client.New(config)
 	return err
+}
+
+func (f *clientFlags) clientConfig() client.Config {
+	token, _, _ := strings.Cut(f.AdminToken, ",")
+	return client.Config{URL: f.URL, Token: strings.TrimSpace(token), Patience: max(f.RetryFor, time.Nanosecond)}
 }
 
 func (f *clientFlags) print(s *streams, report operator.Report) error {

@@ -25,7 +25,7 @@ const (
 	firstContactPatience = 2 * time.Second
 	attemptTimeout       = 15 * time.Second
 	maxAnswerBytes       = 32 << 20
-	idleConnections      = 256
+	idleConnections      = 1024
 )
 
 // Config says where the service is, and who calls it.
@@ -38,6 +38,8 @@ type Config struct {
 	Patience time.Duration
 	// Transport replaces the client's own pool of connections.
 	Transport http.RoundTripper
+	// OnRepeat, if set, is told why a request is about to be sent again.
+	OnRepeat func(cause error)
 }
 
 // Client is safe for concurrent use.
@@ -45,6 +47,7 @@ type Client struct {
 	base     string
 	token    string
 	patience time.Duration
+	onRepeat func(error)
 	http     *http.Client
 	reached  atomic.Bool
 }
@@ -62,6 +65,7 @@ func New(config Config) (*Client, error) {
 		base:     strings.TrimRight(config.URL, "/"),
 		token:    config.Token,
 		patience: cmp.Or(config.Patience, defaultPatience),
+		onRepeat: config.OnRepeat,
 		http: &http.Client{
 			Transport: config.Transport,
 			// Following a redirect can turn a change into a read, which would look like success.
@@ -107,6 +111,9 @@ func call[T any](ctx context.Context, c *Client, r request) (T, error) {
 		case <-ctx.Done():
 			return result, fmt.Errorf("%w after: %w", ctx.Err(), err)
 		case <-time.After(delay):
+		}
+		if c.onRepeat != nil {
+			c.onRepeat(err)
 		}
 	}
 }

@@ -10,8 +10,11 @@ import (
 	"flashsale/internal/wire"
 )
 
-// auditTimeout is longer than the two minutes that the service allows itself.
-const auditTimeout = 150 * time.Second
+// These are longer than the service allows itself.
+const (
+	auditTimeout  = 150 * time.Second
+	repairTimeout = 6 * time.Minute
+)
 
 func adminItemPath(id string) string { return "/v1/admin/items/" + url.PathEscape(id) }
 func itemPath(id string) string      { return "/v1/items/" + url.PathEscape(id) }
@@ -99,7 +102,7 @@ func (c *Client) Audit(ctx context.Context) (wire.Audit, error) {
 
 // Repair rebuilds the lanes that differ, and audits again.
 func (c *Client) Repair(ctx context.Context) (wire.Audit, error) {
-	return call[wire.Audit](ctx, c, request{method: http.MethodPost, path: "/v1/admin/audit/repair", timeout: auditTimeout})
+	return call[wire.Audit](ctx, c, request{method: http.MethodPost, path: "/v1/admin/audit/repair", timeout: repairTimeout})
 }
 
 // Doctor runs the checks before a sale.

@@ -58,7 +58,7 @@ func newChild(t testing.TB, name string, grace time.Duration) *child {
 func command(ctx context.Context, argv, env []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "FLASHSALE_") })
-	cmd.Env = slices.Concat(inherited, env)
+	cmd.Env = slices.Concat([]string{"GORACE=atexit_sleep_ms=0"}, inherited, env) // Else each clean exit takes a second.
 	cmd.SysProcAttr = dieWithParent()
 	return cmd
 }

@@ -14,6 +14,7 @@ import (
 )
 
 func TestChecksOfAHealthyService(t *testing.T) {
+	t.Parallel()
 	s := embedded(t)
 	s.ok("item", "put", "later", "--stock", "5", "--starts-at", "2099-01-01T20:00:00Z")
 	s.ok("item", "put", "mug", "--stock", "5")
@@ -28,6 +29,7 @@ func TestChecksOfAHealthyService(t *testing.T) {
 }
 
 func TestAuditRepairsOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	servers := testenv.Shared(t)
 	s := onServers(t, servers)
 	s.ok("item", "put", "mug", "--stock", "5")
@@ -45,6 +47,7 @@ func TestAuditRepairsOnlyWhenAsked(t *testing.T) {
 }
 
 func TestDoctorFailsOnARedisThatEvicts(t *testing.T) {
+	t.Parallel()
 	servers := testenv.Shared(t)
 	server := testenv.StartRedis(t)
 	servers.Redis = server.URL

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,21 +23,35 @@ const patience, pollEvery = time.Minute, 100 * time.Millisecond
 
 // shop is a running service, with a client that stands for the shop's back end.
 type shop struct {
-	t   *testing.T
-	url string
-	api *client.Client
+	t       *testing.T
+	url     string
+	api     *client.Client
+	process *testenv.Process
 }
 
-func embedded(t *testing.T) *shop {
+func large() bool { return os.Getenv("FLASHSALE_TEST_LARGE") != "" }
+
+func embedded(t *testing.T, flags ...string) *shop {
 	t.Helper()
-	return open(t, "dev", "--data", t.TempDir())
+	return open(t, append([]string{"dev", "--data", t.TempDir()}, flags...)...)
 }
 
-func onServers(t *testing.T, servers testenv.Servers) *shop {
+// onServers has one lane.
+func onServers(t *testing.T, servers testenv.Servers, flags ...string) *shop {
 	t.Helper()
-	_, stderr, code := testenv.Run(t, append([]string{"migrate"}, servers.Flags()...)...)
+	migrate(t, servers, "--lanes", "1")
+	return serve(t, servers, flags...)
+}
+
+func migrate(t *testing.T, servers testenv.Servers, flags ...string) {
+	t.Helper()
+	_, stderr, code := testenv.Run(t, slices.Concat([]string{"migrate"}, servers.Flags(), flags)...)
 	require.Zero(t, code, stderr)
-	return open(t, append([]string{"serve"}, servers.Flags()...)...)
+}
+
+func serve(t *testing.T, servers testenv.Servers, flags ...string) *shop {
+	t.Helper()
+	return open(t, slices.Concat([]string{"serve"}, servers.Flags(), flags)...)
 }
 
 func open(t *testing.T, args ...string) *shop {
@@ -46,7 +61,7 @@ func open(t *testing.T, args ...string) *shop {
 	api, err := client.New(client.Config{URL: process.URL, Token: testenv.AdminToken, Patience: patience})
 	require.NoError(t, err)
 	t.Cleanup(api.Close)
-	return &shop{t: t, url: process.URL, api: api}
+	return &shop{t: t, url: process.URL, api: api, process: process}
 }
 
 func (s *shop) run(args ...string) (stdout, stderr string, code int) {
@@ -108,6 +123,7 @@ func write(t *testing.T, text string) string {
 }
 
 func TestWrongUsageExits2(t *testing.T) {
+	t.Parallel()
 	for line, want := range map[string]string{
 		"item list --admin-token=":                "give --admin-token",
 		"item list --url localhost:8080":          "is not a service's URL",
@@ -119,6 +135,9 @@ func TestWrongUsageExits2(t *testing.T) {
 		"preload a.csv --hold-seconds 9999999":    "hold_seconds must be from 1 to",
 		"orders export --from yesterday":          "is not a date",
 		"audit a --repair":                        "leave out the item",
+		"rehearse --rate 0":                       "--rate must be",
+		"rehearse --duration 1000h":               "must come to between",
+		"rehearse --stock 0":                      "--stock must be",
 		"skip-log --lane 1":                       "--accept-loss",
 	} {
 		_, stderr, code := testenv.Run(t, strings.Fields(line)...)
@@ -128,9 +147,10 @@ func TestWrongUsageExits2(t *testing.T) {
 }
 
 func TestHelpHasExamples(t *testing.T) {
+	t.Parallel()
 	for _, command := range []string{
 		"preload", "item list", "item show", "item put", "item add", "item pause", "item resume", "item close",
-		"orders list", "orders show", "orders export", "orders refunds", "events", "audit", "doctor", "skip-log",
+		"orders list", "orders show", "orders export", "orders refunds", "events", "audit", "doctor", "rehearse", "skip-log", "version",
 	} {
 		stdout, _, code := testenv.Run(t, append(strings.Fields(command), "--help")...)
 		assert.Zero(t, code, command)
@@ -140,8 +160,10 @@ func TestHelpHasExamples(t *testing.T) {
 }
 
 func TestAServiceThatIsAwayIsNamed(t *testing.T) {
+	t.Parallel()
 	away := &shop{t: t, url: fmt.Sprint("http://127.0.0.1:", testenv.FreePort(t))}
 	assert.Contains(t, away.fails("item", "list", "--retry-for", "0s"), away.url)
 	assert.Contains(t, away.fails("item", "add", "a", "5", "--reason", "more", "--retry-for", "0s"), "repeat the command with --key ")
+	assert.Contains(t, away.fails("rehearse", "--retry-for", "1s"), "create the item rehearsal-")
 	assert.Contains(t, away.fails("preload", write(t, "sku,stock\nA,-1\n"), "--retry-for", "0s"), `line 2: stock "-1" is negative`)
 }

@@ -17,6 +17,7 @@ import (
 )
 
 func TestAnItemsLife(t *testing.T) {
+	t.Parallel()
 	s := embedded(t)
 	const id = "tee/红 100%?"
 	assert.Contains(t, s.fails("item", "put", id), "give --stock to create it")
@@ -53,6 +54,7 @@ func TestAnItemsLife(t *testing.T) {
 }
 
 func TestOrders(t *testing.T) {
+	t.Parallel()
 	s := embedded(t)
 	s.ok("item", "put", "mug", "--stock", "5", "--hold-seconds", "600")
 	paid := s.buy("mug", "=1+1")

@@ -30,6 +30,7 @@ func (s *shop) totals() map[string]int64 {
 }
 
 func TestStockFilesLoadOnce(t *testing.T) {
+	t.Parallel()
 	s := onServers(t, testenv.Shared(t))
 
 	output := s.fails("preload", fixture(t, "faulty.csv"))
@@ -61,9 +62,15 @@ func TestStockFilesLoadOnce(t *testing.T) {
 	assert.WithinDuration(t, time.Date(2031, 3, 8, 11, 0, 0, 0, time.UTC), *s.item("console-x").StartsAt, 0)
 }
 
-func TestTenThousandRows(t *testing.T) {
-	const rows = 10_000
-	s := onServers(t, testenv.Shared(t))
+func TestManyRows(t *testing.T) {
+	t.Parallel()
+	rows := 1200
+	if large() {
+		rows = 10_000
+	}
+	servers := testenv.Shared(t)
+	migrate(t, servers)
+	s := serve(t, servers)
 	var text strings.Builder
 	text.WriteString("item_id,stock,name,per_user_limit\n")
 	want := map[string]int64{}
@@ -72,7 +79,7 @@ func TestTenThousandRows(t *testing.T) {
 		want[fmt.Sprint("sku-", i)] = i
 	}
 	path := write(t, text.String())
-	for _, outcome := range []string{"10000 created, 0 updated", "0 updated, 10000 unchanged"} {
+	for _, outcome := range []string{fmt.Sprintf("%d created, 0 updated", rows), fmt.Sprintf("0 updated, %d unchanged", rows)} {
 		started := time.Now()
 		assert.Contains(t, s.ok("preload", path), outcome)
 		t.Logf("%s: %s", outcome, time.Since(started).Round(time.Millisecond))
@@ -81,6 +88,7 @@ func TestTenThousandRows(t *testing.T) {
 }
 
 func TestPreloadDuringASale(t *testing.T) {
+	t.Parallel()
 	s := embedded(t)
 	path := write(t, "sku,stock,per_user_limit\nmug,10,1\n")
 	assert.Contains(t, s.ok("preload", path, "--dry-run"), "1 to create")
@@ -110,6 +118,7 @@ func TestPreloadDuringASale(t *testing.T) {
 }
 
 func TestDryRunWithoutATokenChecksTheFileOnly(t *testing.T) {
+	t.Parallel()
 	stdout, stderr, code := testenv.RunWithEnv(t, []string{"FLASHSALE_ADMIN_TOKEN="},
 		"preload", write(t, "Artikel;Bestand\nK-1;12\n"), "--dry-run", "--column", "item_id=Artikel", "--column", "stock=Bestand")
 	require.Zero(t, code, stderr)

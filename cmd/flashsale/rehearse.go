@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"flashsale/internal/operator"
+	"flashsale/internal/rehearsal"
+	"flashsale/internal/sale"
+)
+
+// maxRehearsalBuyers bounds the memory in which every order is kept for the checks.
+const maxRehearsalBuyers = 5_000_000
+
+type rehearseCommand struct {
+	Rate        int           `default:"300" help:"Buyers who arrive in a second."`
+	Duration    time.Duration `default:"6s" help:"How long buyers keep arriving."`
+	Stock       *int64        `placeholder:"N" help:"Units for sale. Half the number of buyers by default."`
+	HoldSeconds int64         `default:"3" help:"Time to pay. The rehearsal waits this long for abandoned holds."`
+	clientFlags
+
+	config rehearsal.Config
+}
+
+func (*rehearseCommand) Help() string {
+	return "Buyers retry, pay, cancel and walk away. The command then checks the books, closes its item, and exits 1 if anything is off. " +
+		"The load is real, but no webhook is sent and no other item is touched.\n\n" +
+		examples("rehearse", "rehearse --rate 5000 --duration 30s --stock 1000")
+}
+
+func (c *rehearseCommand) Validate() error {
+	c.config = rehearsal.Config{Service: c.clientConfig(), Rate: c.Rate, Duration: c.Duration, HoldSeconds: c.HoldSeconds}
+	c.config.Stock = int64(max(1, c.config.Buyers()/2))
+	setIfGiven(&c.config.Stock, c.Stock)
+	switch {
+	case c.Rate < 1 || c.Rate > 1_000_000:
+		return errors.New("--rate must be from 1 to 1000000")
+	case c.config.Buyers() < 1 || c.config.Buyers() > maxRehearsalBuyers:
+		return fmt.Errorf("--rate times --duration must come to between 1 and %d buyers", maxRehearsalBuyers)
+	case c.config.Stock < 1 || c.config.Stock > sale.MaxTotal:
+		return fmt.Errorf("--stock must be from 1 to %d", int64(sale.MaxTotal))
+	case c.HoldSeconds < 1 || c.HoldSeconds > 3600:
+		return errors.New("--hold-seconds must be from 1 to 3600")
+	case c.RetryFor < time.Second:
+		return errors.New("--retry-for must be at least 1s, since it also bounds the wait for the books")
+	}
+	return c.clientFlags.Validate()
+}
+
+func (c *rehearseCommand) Run(ctx context.Context, s *streams) error {
+	c.config.OnProgress = func(p rehearsal.Progress) { fmt.Fprint(s.err, operator.RehearsalProgress(p)) }
+	defer context.AfterFunc(ctx, func() { fmt.Fprintln(s.err, "Cleaning up. A second interrupt would leave the item open.") })()
+	result, err := rehearsal.Run(ctx, c.config)
+	if err != nil {
+		return err
+	}
+	if result.Interrupted {
+		err = errors.New("the rehearsal was interrupted")
+	} else if !result.OK {
+		err = errors.New("the rehearsal failed")
+	}
+	return errors.Join(c.print(s, operator.Rehearsal(result)), err)
+}

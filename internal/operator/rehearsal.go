@@ -1,0 +1,51 @@
+package operator
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flashsale/internal/rehearsal"
+)
+
+// RehearsalProgress is one line about a rehearsal under way.
+func RehearsalProgress(p rehearsal.Progress) string {
+	return fmt.Sprintf("%s %3.0fs %7d buyers %7d won %7d sold out %7d paid\n", p.ItemID, p.Elapsed.Seconds(), p.Buyers, p.Won, p.SoldOut, p.Paid)
+}
+
+// Rehearsal shows what became of the buyers, how fast they were answered, and the checks.
+func Rehearsal(r rehearsal.Result) Report {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s came in %.1f s (%.0f a second) for %s of %s.\n",
+		counted(r.Buyers, "buyer"), r.Seconds, float64(r.Buyers)/r.Seconds, counted(int(r.Stock), "unit"), r.ItemID)
+	fmt.Fprintf(&out, "%d won: %d paid, %d cancelled and %d walked away. %d retried, and %d were refused a second unit.\n",
+		r.Won, r.Paid, r.Cancelled, r.Abandoned, r.Retried, r.OverLimit)
+	if r.PaidLate > 0 {
+		fmt.Fprintf(&out, "%d paid after their hold had ended, and are on the refund list; no money is owed.\n", r.PaidLate)
+	}
+	for _, cause := range slices.Sorted(maps.Keys(r.Repeats)) {
+		fmt.Fprintf(&out, "Requests repeated after %s: %d\n", Printable(cause), r.Repeats[cause])
+	}
+
+	rows := [][]string{{"ANSWER", "COUNT", "PER SECOND", "P50", "P90", "P99", "MAX"}}
+	millis := func(ms float64) string { return fmt.Sprintf("%.1f ms", ms) }
+	for _, t := range r.Timings {
+		if t.Count > 0 {
+			rows = append(rows, []string{t.Answer, strconv.Itoa(t.Count), fmt.Sprintf("%.0f", t.PerSecond), millis(t.P50), millis(t.P90), millis(t.P99), millis(t.Max)})
+		}
+	}
+	out.WriteString("\n" + table(rows) + "\n")
+
+	rows = nil
+	for _, check := range r.Checks {
+		level := "failure"
+		if check.OK {
+			level = "ok"
+		}
+		rows = append(rows, []string{level, check.Name, check.Detail})
+	}
+	fmt.Fprintf(&out, "%s\nIts orders stay in MySQL: flashsale orders export --item %s\n", table(rows), r.ItemID)
+	return Report{r, out.String()}
+}

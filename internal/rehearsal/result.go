@@ -1,0 +1,82 @@
+package rehearsal
+
+import (
+	"slices"
+	"time"
+)
+
+// Counts say what became of the buyers.
+type Counts struct {
+	Buyers  int `json:"buyers"`
+	Won     int `json:"won"`
+	SoldOut int `json:"sold_out"`
+
+	// Each winner ends in one of these. PaidLate payments are on the refund list.
+	Paid      int `json:"paid"`
+	PaidLate  int `json:"paid_late"`
+	Cancelled int `json:"cancelled"`
+	Abandoned int `json:"abandoned"`
+
+	// Retried winners sent their purchase twice, and those OverLimit were refused a second unit.
+	Retried   int `json:"retried"`
+	OverLimit int `json:"over_limit"`
+}
+
+// Progress is the sale so far.
+type Progress struct {
+	ItemID  string
+	Elapsed time.Duration
+	Counts
+}
+
+// Timing is the rate and the latency of one kind of answer, repeats included.
+type Timing struct {
+	Answer    string  `json:"answer"`
+	Count     int     `json:"count"`
+	PerSecond float64 `json:"per_second"`
+	P50       float64 `json:"p50_ms"`
+	P90       float64 `json:"p90_ms"`
+	P99       float64 `json:"p99_ms"`
+	Max       float64 `json:"max_ms"`
+}
+
+// Check is one thing that must hold after a sale.
+type Check struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+// Result is the outcome of a rehearsal.
+type Result struct {
+	OK          bool    `json:"ok"`
+	Interrupted bool    `json:"interrupted"`
+	ItemID      string  `json:"item_id"`
+	Stock       int64   `json:"stock"`
+	Seconds     float64 `json:"seconds"`
+	Counts
+	// Repeats counts the requests that had to be sent again, by cause.
+	Repeats map[string]int `json:"repeats"`
+	Timings []Timing       `json:"timings"`
+	Checks  []Check        `json:"checks"`
+}
+
+func (r *rehearsal) result(took time.Duration, checks []Check, interrupted bool) Result {
+	t := r.tally
+	return Result{
+		OK:          !interrupted && !slices.ContainsFunc(checks, func(c Check) bool { return !c.OK }),
+		Interrupted: interrupted, ItemID: r.itemID, Stock: r.Stock, Seconds: took.Seconds(), Counts: t.total, Repeats: t.repeats, Checks: checks,
+		Timings: []Timing{t.wins.summary("won", took), t.refusals.summary("sold_out", took), t.payments.summary("payment", took)},
+	}
+}
+
+func (t *timings) summary(answer string, over time.Duration) Timing {
+	if t.count == 0 {
+		return Timing{Answer: answer}
+	}
+	millis := func(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+	return Timing{
+		Answer: answer, Count: t.count, PerSecond: float64(t.count) / over.Seconds(),
+		P50: millis(t.Quantile(0.5)), P90: millis(t.Quantile(0.9)), P99: millis(t.Quantile(0.99)), Max: millis(t.Max),
+	}
+}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 
@@ -54,7 +55,11 @@ func (s *server) buy(c *gin.Context, caller auth.Caller) error {
 	}
 	view := order.View()
 	c.Writer.Header()["Location"] = []string{"/v1/orders/" + view.ID}
-	replyChange(c, http.StatusCreated, order.Receipt, &view)
+	buffer, _ := bodyBuffers.Get().(*bytes.Buffer)
+	defer bodyBuffers.Put(buffer)
+	buffer.Reset()
+	buffer.Write(appendOrder(buffer.AvailableBuffer(), &view))
+	send(c, changeStatus(c, http.StatusCreated, order.Receipt), jsonType, buffer.Bytes())
 	return nil
 }
 

@@ -1,0 +1,29 @@
+package api
+
+import (
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/wire"
+)
+
+func TestAnOrderIsEncodedAsTheLibraryWould(t *testing.T) {
+	at := time.UnixMilli(1_900_000_000_120).UTC()
+	full := wire.Order{
+		ID: "1", ItemID: `a"\/<b>`, UserID: "é\u2028\xff", Quantity: 7, Status: "refunded", Durable: true,
+		CreatedAt: at, ExpiresAt: new(at.Truncate(time.Second)), PaymentRef: new("\n\x00"), Restocked: true,
+	}
+	for field, value := range reflect.ValueOf(full).Fields() {
+		require.False(t, value.IsZero(), "set %s here, and write it in appendOrder", field.Name)
+	}
+	for _, order := range []wire.Order{full, {CreatedAt: at}} {
+		want, err := json.Marshal(order, encoding)
+		require.NoError(t, err)
+		assert.JSONEq(t, string(want), string(appendOrder(nil, &order)))
+	}
+}

@@ -13,6 +13,9 @@ import (
 	"flashsale/stock"
 )
 
+// markInterval is how long a busy relay may put off marking.
+const markInterval = 50 * time.Millisecond
+
 // relay moves one lane's outbox into the log, and keeps the lane honest against it. It also starts
 // the lane's expiry and its rebuilds.
 type relay struct {
@@ -21,7 +24,7 @@ type relay struct {
 
 	// progress is learnt from the log and not yet marked in Redis.
 	progress stock.Progress
-	// outbox is the lane as of markedAt.
+	// outbox is the lane as of markedAt, with what this relay has logged since.
 	outbox              stock.Outbox
 	markedAt, checkedAt time.Time
 
@@ -44,7 +47,7 @@ func (r *relay) run(ctx context.Context) {
 	}
 }
 
-// pass marks what the last pass learnt, and then logs one message, or waits for one and checks the log's end meanwhile.
+// pass marks what the last pass learnt, and then logs what is new, or waits for that and checks the log's end meanwhile.
 func (r *relay) pass(ctx context.Context) (err error) {
 	r.outbox, err = r.stock.Mark(ctx, r.lane, r.progress)
 	if errors.Is(err, stock.ErrClosed) {
@@ -66,19 +69,40 @@ func (r *relay) pass(ctx context.Context) (err error) {
 		r.sweep(ctx)
 	}
 
-	if len(r.outbox.Entries) > 0 {
-		return r.learn(ctx, r.publish)
-	}
-	if time.Since(r.checkedAt) < 2*tick {
-		select {
-		case <-r.stock.Proposed(r.lane):
-			return nil
-		case <-ctx.Done():
-			return nil
-		case <-nextBeat(tick):
-		}
+	if len(r.outbox.Entries) > 0 || (time.Since(r.checkedAt) < 2*tick && r.awaitEntries(ctx, nextBeat(tick))) {
+		return r.publishUntilMark(ctx)
 	}
 	return r.learn(ctx, func(ctx context.Context) (chain.Position, error) { return r.readOn(ctx, r.outbox.Logged, -1) })
+}
+
+// awaitEntries reports whether anything was proposed in time, and takes what this process handed over.
+func (r *relay) awaitEntries(ctx context.Context, until <-chan time.Time) bool {
+	select {
+	case <-r.stock.Proposed(r.lane):
+		r.outbox.Entries = r.stock.HandedOver(r.lane, r.outbox.Logged.Head)
+		return true
+	case <-ctx.Done():
+	case <-until:
+	}
+	return false
+}
+
+// publishUntilMark logs the entries at hand, and those that follow for as long as marking can wait.
+func (r *relay) publishUntilMark(ctx context.Context) error {
+	markDue := nextBeat(markInterval)
+	for entries, bytes := 0, 0; len(r.outbox.Entries) > 0; {
+		if err := r.learn(ctx, r.publish); err != nil {
+			return err
+		}
+		for _, entry := range r.outbox.Entries {
+			entries, bytes = entries+1, bytes+len(entry.Body)
+		}
+		r.outbox.Logged, r.outbox.Entries = r.progress.Position, nil
+		if r.stock.MarkCanWait(entries, bytes) {
+			r.awaitEntries(ctx, markDue)
+		}
+	}
+	return nil
 }
 
 // closeIfBooksSay stops selling when the books want a rebuild, or can record nothing more.

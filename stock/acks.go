@@ -31,12 +31,13 @@ type waiter struct {
 	since, deadline time.Time
 }
 
-func (a *acks) await(b *batch, timeout time.Duration) {
+// await settles the batch, at once or later, and reports whether it has to wait.
+func (a *acks) await(b *batch, timeout time.Duration) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if slices.Contains(a.recent[:], b.head) {
 		b.settle(true)
-		return
+		return false
 	}
 	now := time.Now()
 	a.waiting = append(a.waiting, waiter{b, now, now.Add(timeout)})
@@ -44,6 +45,7 @@ func (a *acks) await(b *batch, timeout time.Duration) {
 		a.watching = true
 		time.AfterFunc(min(timeout, watchInterval), a.watch)
 	}
+	return true
 }
 
 func (a *acks) logged(hashes []string) {

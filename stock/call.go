@@ -105,10 +105,13 @@ func (l *lane) decideByScript(ctx context.Context, this call) (decision, error) 
 		return decision{}, err
 	case len(reply) == 2 && reply[0] == "stale":
 		return decision{}, staleError{reply[1]}
-	case len(reply) != 6 || reply[0] != "ok":
+	case len(reply) != 7 || reply[0] != "ok":
 		return decision{}, failure(reply)
 	}
-	d := decision{now: integer(reply[1]), head: reply[2], level: reply[3] == "1", current: reply[4] == "1", verdicts: strings.Split(reply[5], "\n")}
+	d := decision{
+		now: integer(reply[1]), head: reply[2], level: reply[3] == "1", current: reply[4] == "1",
+		verdicts: strings.Split(reply[5], "\n"), entry: reply[6],
+	}
 	if len(d.verdicts) != len(this.ops) {
 		return decision{}, failure(reply)
 	}

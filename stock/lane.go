@@ -3,6 +3,7 @@ package stock
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,8 +12,11 @@ import (
 const (
 	// maxBatchWeight keeps a batch to a few milliseconds of Redis, and its entry under chain.MaxMessageBytes.
 	maxBatchWeight = 512
-	maxQueued      = 64
-	maxQueueTime   = 2 * time.Second
+	// ampleWeight is where a bigger batch saves little more.
+	ampleWeight  = 128
+	maxGather    = 5 * time.Millisecond
+	maxQueued    = 64
+	maxQueueTime = 2 * time.Second
 )
 
 // lane is one lane's queue in this process. One call is in flight at a time, and takes whatever has queued.
@@ -22,6 +26,7 @@ type lane struct {
 	keys       keys
 	scriptKeys []string
 	acks       acks
+	handover   handover
 	queued     chan struct{}
 	proposed   chan struct{}
 	// relayedHere spares the announcement that would wake a relay in another process.
@@ -64,6 +69,8 @@ type decision struct {
 	head           string
 	level, current bool
 	verdicts       []string
+	// entry is what the batch added to the outbox, if this process relays the lane.
+	entry string
 }
 
 func (b *batch) verdict(index int) (Verdict, error) {
@@ -140,8 +147,25 @@ func (l *lane) serve(ctx context.Context) {
 		}
 		for b := l.next(); b != nil; b = l.next() {
 			l.handle(ctx, b)
+			l.gather(b)
 		}
 	}
+}
+
+// gather lets a small batch grow while the last one is on its way to the log. It could not have
+// followed sooner, since a lane has one message in flight.
+func (l *lane) gather(last *batch) {
+	l.mu.Lock()
+	ample := len(l.queue) > 0 && l.queue[0].weight >= ampleWeight
+	l.mu.Unlock()
+	if ample {
+		return
+	}
+	select {
+	case <-last.settled:
+	case <-time.After(maxGather):
+	}
+	runtime.Gosched() // Requests that have arrived, and only lack a processor, get to join.
 }
 
 func (l *lane) handle(ctx context.Context, b *batch) {
@@ -164,8 +188,12 @@ func (l *lane) handle(ctx context.Context, b *batch) {
 		b.settle(b.err == nil)
 		return
 	}
-	l.acks.await(b, l.store.AckTimeout)
-	l.wakeRelay()
+	if l.acks.await(b, l.store.AckTimeout) {
+		if b.entry != "" {
+			l.handover.add(b.entry)
+		}
+		l.wakeRelay()
+	}
 }
 
 func (l *lane) wakeRelay() { signal(l.proposed) }

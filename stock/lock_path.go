@@ -109,7 +109,9 @@ func (l *lane) decideWatched(ctx context.Context, tx *redis.Tx, this call) (deci
 			text := entry.String()
 			pipe.RPush(ctx, l.keys.outbox, text)
 			pipe.HSet(ctx, l.keys.meta, "seq", entry.Seq, "hash", entry.Hash, "written", integer(state.meta["written"])+int64(len(text)), "server", server)
-			d.head = entry.Hash
+			if d.head = entry.Hash; l.relayedHere.Load() {
+				d.entry = text
+			}
 		}
 	}
 	if _, err := pipe.Exec(ctx); err != nil {

@@ -1,5 +1,6 @@
 -- A batch is decided on a draft and written at the end, since Redis does not roll a script back.
 local CHUNK = 1000 -- unpack has a limit
+local nowText = tostring(now)
 
 local function callChunked(command, key, values)
   for first = 1, #values, CHUNK do
@@ -8,7 +9,7 @@ local function callChunked(command, key, values)
 end
 
 local function newHash(key)
-  return {key = key, values = {}, writes = {}}
+  return {key = key, values = {}, writes = {}, written = 0}
 end
 
 local orders, buyers, requests = newHash(ORDERS), newHash(BUYERS), newHash(REQUESTS)
@@ -33,9 +34,10 @@ end
 
 local function set(hash, field, value)
   hash.values[field] = value
-  local writes = hash.writes
-  local n = #writes
-  writes[n + 1], writes[n + 2] = field, value
+  local writes, n = hash.writes, hash.written
+  writes[n + 1] = field
+  writes[n + 2] = value
+  hash.written = n + 2
 end
 
 local items, changedItems, newNames, newHolds, endedHolds, events = {}, {}, {}, {}, {}, {}
@@ -45,7 +47,8 @@ local function applySettings(item, settings)
   local limit, hold, starts, ends, waves = settings:match('^(%d+)\t(%d+)\t(%d+)\t(%d+)\t([^\t]*)\t')
   item.settings = settings
   item.limit, item.hold, item.starts, item.ends = tonumber(limit), tonumber(hold), tonumber(starts), tonumber(ends)
-  item.withheld, item.nextWave, item.newOrder = 0, 0, nil
+  item.withheld, item.nextWave, item.newOrder = 0, 0, false
+  if waves == '' then return end
   for at, units in waves:gmatch('(%d+):(%d+)') do
     if tonumber(at) > now then
       item.withheld = item.withheld + tonumber(units)
@@ -62,7 +65,10 @@ local function getItem(id)
     if record then
       local initial, total, held, sold, phase, settings = record:match('^(%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%a)\t(.*)$')
       if not initial then error('unreadable item record: ' .. id) end
-      item = {id = id, initial = tonumber(initial), total = tonumber(total), held = tonumber(held), sold = tonumber(sold), phase = phase}
+      item = { -- With room for every field, since growing a table is dear.
+        id = id, initial = initial, total = tonumber(total), held = tonumber(held), sold = tonumber(sold), phase = phase,
+        settings = '', limit = 0, hold = 0, starts = 0, ends = 0, withheld = 0, nextWave = 0, newOrder = false, expires = '', changed = false,
+      }
       applySettings(item, settings)
     end
     items[id] = item

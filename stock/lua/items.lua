@@ -15,7 +15,6 @@ end
 
 function rules.put(actor, id, _, stock, _, settings)
   local item = getItem(id)
-  stock = tonumber(stock)
   if item then
     if item.phase == 'c' then return itemVerdict('invalid_state', item) end
     if item.initial ~= stock then return itemVerdict('stock_conflict', item) end
@@ -26,7 +25,7 @@ function rules.put(actor, id, _, stock, _, settings)
     applySettings(item, settings)
     return changeItem(item, 'U', actor, '')
   end
-  item = {id = id, initial = stock, total = stock, held = 0, sold = 0, phase = 'o'}
+  item = {id = id, initial = stock, total = tonumber(stock), held = 0, sold = 0, phase = 'o'}
   applySettings(item, settings)
   items[id] = item
   newNames[#newNames + 1] = '0'

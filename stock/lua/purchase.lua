@@ -39,7 +39,7 @@ function rules.buy(actor, itemID, user, quantity, key, id)
 
   if not item.newOrder then -- Turning numbers into text is dear, so it is done once a batch.
     item.expires = item.hold == 0 and '0' or tostring(now + item.hold * 1000)
-    item.newOrder = (item.hold == 0 and '\tc\t' or '\th\t') .. now .. '\t' .. item.expires .. '\t'
+    item.newOrder = (item.hold == 0 and '\tc\t' or '\th\t') .. nowText .. '\t' .. item.expires .. '\t'
   end
   if item.hold == 0 then
     item.sold = item.sold + wanted

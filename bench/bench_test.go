@@ -1,0 +1,194 @@
+// Package bench measures flashsale beside the textbook ways of selling. Run it with `make bench`.
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	rounds = flag.Int("rounds", 3, "how often to run each kind of work")
+	page   = flag.String("page", "", "the Markdown page whose tables and chart to replace")
+)
+
+// figures holds each measure's value in every round so far.
+type figures map[string][]float64
+
+func (f figures) median(name string) float64 {
+	sorted := slices.Sorted(slices.Values(f[name]))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// notes keeps one measure of one run.
+type notes func(name string, value float64)
+
+// Each kind of work follows its baseline, so that both meet the machine in the same mood.
+var works = []struct {
+	name string
+	run  func(t testing.TB, note notes, soFar figures)
+}{
+	{"script", baseline("script")},
+	{"wins", wins},
+	{"items", manyItems},
+	{"rowlock", baseline("rowlock")},
+	{"ceiling", baseline("ceiling")},
+	{"soldout", soldOut},
+	{"readceiling", readCeiling},
+	{"reads", reads},
+	{"lock", baseline("lock")},
+	{"lockpath", lockPath},
+	{"latency", latency},
+	{"idle", idle},
+	{"connections", manyConnections},
+	{"growth", growth},
+}
+
+func BenchmarkSale(b *testing.B) {
+	measure := func(name string, into figures, run func(testing.TB, notes, figures)) {
+		passed := b.Run(name, func(b *testing.B) {
+			require.Equal(b, 1, b.N, "run with -benchtime 1x")
+			b.ReportMetric(0, "ns/op")
+			run(b, func(name string, value float64) {
+				into[name] = append(into[name], value)
+				b.ReportMetric(value, name)
+			}, into)
+		})
+		if !passed {
+			b.FailNow()
+		}
+	}
+
+	measure("warmup", figures{}, warmUp)
+	all := figures{}
+	for round := range *rounds {
+		for _, work := range works {
+			measure(fmt.Sprintf("%s-%d", work.name, round+1), all, work.run)
+		}
+	}
+	if *page != "" {
+		require.NoError(b, publish(*page, all))
+	}
+}
+
+// warmUp makes many small writes, since Kafka is slow until the JVM has compiled it.
+func warmUp(t testing.TB, _ notes, _ figures) {
+	p := startProduct(t, 100, plenty)
+	p.take(load{"buy", 100, 8, 5 * runTime})
+	p.drain()
+}
+
+func baseline(mode string) func(testing.TB, notes, figures) {
+	return func(t testing.TB, note notes, _ figures) { note(mode+"/s", baselineWins(t, mode, buyers)) }
+}
+
+func readCeiling(t testing.TB, note notes, _ figures) {
+	note("readceiling/s", readers.run(t, startBaseline(t, "ceiling")).perSecond(http.StatusOK))
+}
+
+func wins(t testing.TB, note notes, _ figures) {
+	p := startProduct(t, 1, plenty)
+	bytes, cpu := p.redisBytes(), p.cpuSeconds()
+	note("wins/s", p.take(buyers).perSecond(http.StatusCreated))
+	p.noteCost(note, "win", cpu, p.acknowledged)
+	note("peak-MB", p.peakMegabytes())
+
+	cpu, recorded := p.cpuSeconds(), p.recorded()
+	cpu["service"] = 0 // drain starts a new process
+	note("recorded/s", p.drain())
+	p.noteCost(note, "record", cpu, p.recorded()-recorded)
+	note("order-B", float64(p.redisBytes()-bytes)/float64(p.recorded()))
+}
+
+func manyItems(t testing.TB, note notes, _ figures) {
+	spread := buyers
+	spread.items = 1000
+	p := startProduct(t, spread.items, plenty)
+	note("items/s", p.take(spread).perSecond(http.StatusCreated))
+	p.drain()
+}
+
+func soldOut(t testing.TB, note notes, _ figures) {
+	p := startProduct(t, 1, 100)
+	cpu := p.cpuSeconds()
+	a := p.take(buyers)
+	note("soldout/s", a.perSecond(http.StatusConflict))
+	p.noteCost(note, "soldout", cpu, a.Statuses[http.StatusConflict])
+	require.EqualValues(t, 100, p.acknowledged)
+	p.unanswered = 0
+	p.drain()
+}
+
+func reads(t testing.TB, note notes, _ figures) {
+	p := startProduct(t, 1, plenty)
+	cpu := p.cpuSeconds()
+	a := p.take(readers)
+	note("reads/s", a.perSecond(http.StatusOK))
+	p.noteCost(note, "read", cpu, a.Statuses[http.StatusOK])
+}
+
+func lockPath(t testing.TB, note notes, _ figures) {
+	p := startProduct(t, 1, plenty, "--deduct", "lock")
+	note("lockpath/s", p.take(buyers).perSecond(http.StatusCreated))
+	p.drain()
+}
+
+// latency gives each side half of its own peak.
+func latency(t testing.TB, note notes, soFar figures) {
+	require.True(t, soFar["script/s"] != nil && soFar["wins/s"] != nil, "latency needs the peaks from script and wins")
+	_, script := arrive(t, startBaseline(t, "script"), soFar.median("script/s")/2, runTime)
+	note("script-p99-ms", milliseconds(script.P99))
+
+	p := startProduct(t, 1, plenty)
+	_, p99 := p.takeArrivals(soFar.median("wins/s")/2, runTime)
+	note("p99-ms", milliseconds(p99))
+	p.drain()
+}
+
+func idle(t testing.TB, note notes, _ figures) {
+	p := startProduct(t, 1, plenty)
+	p50, _ := p.takeArrivals(20, runTime/2)
+	note("idle-p50-ms", milliseconds(p50))
+
+	before := p.cpuSeconds()["service"]
+	time.Sleep(runTime)
+	note("idle-%", 100*(p.cpuSeconds()["service"]-before)/runTime.Seconds())
+	p.drain()
+}
+
+func manyConnections(t testing.TB, note notes, _ figures) {
+	throng := buyers
+	throng.connections *= 10
+	p := startProduct(t, 1, plenty)
+	note("connections/s", p.take(throng).perSecond(http.StatusCreated))
+	note("connections-peak-MB", p.peakMegabytes())
+	p.drain()
+}
+
+// growth measures one item's rebuild and its rate of wins at two sizes.
+func growth(t testing.TB, note notes, _ figures) {
+	fill := buyers
+	fill.duration = time.Second
+	p := startProduct(t, 1, plenty)
+	for _, size := range []struct {
+		name   string
+		orders int64
+	}{{"small", 200_000}, {"large", 2_000_000}} {
+		for p.acknowledged < size.orders {
+			p.take(fill)
+		}
+		p.drain()
+		note(size.name+"-orders", float64(p.recorded()))
+		note(size.name+"-rebuild-s", p.rebuild().Seconds())
+		p.serve()
+		note(size.name+"/s", p.take(buyers).perSecond(http.StatusCreated))
+	}
+	p.drain()
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

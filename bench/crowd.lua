@@ -1,0 +1,49 @@
+-- wrk's script: a new buyer and a new key for each request, and a count of each status.
+-- Arguments: "buy" or "read", the number of items, a name that is unique to this run, the API key.
+local threads = {}
+
+function setup(thread)
+  threads[#threads + 1] = thread
+  thread:set('threadNumber', #threads)
+end
+
+function init(args)
+  local action, items, run, key = args[1], tonumber(args[2]), args[3], args[4]
+  local host, sent = 'Host: ' .. wrk.host .. ':' .. wrk.port .. '\r\n', 0
+  statuses = {}
+
+  if action == 'read' then
+    local read = 'GET /v1/items/item-0 HTTP/1.1\r\n' .. host .. '\r\n'
+    request = function() return read end
+    return
+  end
+
+  local buyer = run .. '-' .. threadNumber .. '-%08d'
+  local body = '{"user_id":"' .. buyer .. '","quantity":1}'
+  local buy = 'POST /v1/items/item-%d/orders HTTP/1.1\r\n' .. host ..
+    'Authorization: Bearer ' .. key .. '\r\nContent-Type: application/json\r\n' ..
+    'Idempotency-Key: 7c9e6679-7425-40de-944b-%012d\r\nContent-Length: ' .. #body:format(0) .. '\r\n\r\n' .. body
+  request = function()
+    sent = sent + 1
+    return buy:format(math.random(items) - 1, sent, sent)
+  end
+end
+
+-- wrk looks for this before init runs.
+function request() end
+
+function response(status)
+  statuses[status] = (statuses[status] or 0) + 1
+end
+
+function done(summary)
+  local counts = {}
+  for _, thread in ipairs(threads) do
+    for status, count in pairs(thread:get('statuses')) do counts[status] = (counts[status] or 0) + count end
+  end
+  local fields = {}
+  for status, count in pairs(counts) do fields[#fields + 1] = string.format('"%d":%d', status, count) end
+  local errors = summary.errors
+  print(string.format('{"micros":%d,"broken":%d,"statuses":{%s}}',
+    summary.duration, errors.connect + errors.read + errors.write, table.concat(fields, ',')))
+end

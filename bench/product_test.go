@@ -1,0 +1,155 @@
+package bench
+
+import (
+	"database/sql"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/client"
+	"flashsale/internal/testenv"
+	"flashsale/internal/wire"
+)
+
+const plenty = 1_000_000_000
+
+// Every limit is on and does its work, at rates that the load stays under.
+var serveFlags = []string{"serve", "--apply-rate", "1000", "--rate-global", "1e6", "--rate-item", "1e6", "--rate-ip", "1e6", "--rate-user", "10"}
+
+// product is flashsale on a namespace and a database of its own.
+type product struct {
+	*testenv.Process
+	t       testing.TB
+	servers testenv.Servers
+	admin   *client.Client
+	books   *sql.DB
+	redis   *redis.Client
+
+	// The orders that the books must have, and how many more they may.
+	acknowledged int64
+	unanswered   int
+}
+
+func startProduct(t testing.TB, items int, stock int64, flags ...string) *product {
+	t.Helper()
+	p := &product{t: t, servers: testenv.Shared(t)}
+	_, stderr, code := testenv.Run(t, append([]string{"migrate"}, p.servers.Flags()...)...)
+	require.Zero(t, code, stderr)
+
+	var err error
+	p.books, err = sql.Open("mysql", p.servers.MySQL)
+	require.NoError(t, err)
+	options, err := redis.ParseURL(p.servers.Redis)
+	require.NoError(t, err)
+	p.redis = redis.NewClient(options)
+	t.Cleanup(func() { _, _ = p.books.Close(), p.redis.Close() })
+
+	p.serve(flags...)
+	for i := range items {
+		_, err := p.admin.PutItem(t.Context(), "item-"+strconv.Itoa(i), wire.PutItem{Stock: stock, Settings: wire.Settings{PerUserLimit: 1, HoldSeconds: 3600}})
+		require.NoError(t, err)
+	}
+	return p
+}
+
+// serve replaces the process. A flag given here overrides the same one in serveFlags.
+func (p *product) serve(flags ...string) {
+	p.t.Helper()
+	if p.Process != nil {
+		require.Zero(p.t, p.Terminate())
+	}
+	p.Process = testenv.Serve(p.t, slices.Concat(serveFlags, p.servers.Flags(), flags)...)
+	p.WaitReady()
+	var err error
+	p.admin, err = client.New(client.Config{URL: p.URL, Token: testenv.AdminToken, Patience: 5 * time.Minute})
+	require.NoError(p.t, err)
+}
+
+func (p *product) take(l load) answers {
+	p.t.Helper()
+	a := l.run(p.t, p.URL)
+	p.acknowledged += a.Statuses[http.StatusCreated]
+	p.unanswered += l.connections + int(a.Statuses[http.StatusAccepted])
+	return a
+}
+
+func (p *product) takeArrivals(perSecond float64, duration time.Duration) (p50, p99 time.Duration) {
+	p.t.Helper()
+	wins, latency := arrive(p.t, p.URL, perSecond, duration)
+	p.acknowledged += wins
+	return latency.P50, latency.P99
+}
+
+func (p *product) count(query string) (n int64) {
+	p.t.Helper()
+	require.NoError(p.t, p.books.QueryRowContext(p.t.Context(), query).Scan(&n))
+	return n
+}
+
+func (p *product) recorded() int64 { return p.count("SELECT COALESCE(SUM(held), 0) FROM items") }
+
+// drain takes the pace off the consumer, checks the books once they are level, and returns the
+// orders a second that they took meanwhile. The time includes the start of the process.
+func (p *product) drain() float64 {
+	p.t.Helper()
+	items, err := client.Collect(p.admin.Items(p.t.Context()))
+	require.NoError(p.t, err)
+	var live int64
+	for _, item := range items {
+		live += item.Held
+	}
+	require.Zero(p.t, p.Terminate())
+
+	before, started := p.recorded(), time.Now()
+	p.serve("--apply-rate", "0")
+	require.Eventually(p.t, func() bool { return p.recorded() >= live }, 10*time.Minute, 50*time.Millisecond)
+	perSecond := float64(live-before) / time.Since(started).Seconds()
+
+	orders := p.count("SELECT COUNT(*) FROM orders WHERE status = 'held'")
+	requireRecorded(p.t, p.acknowledged, orders, p.unanswered)
+	require.Equal(p.t, orders, p.count("SELECT SUM(total - stock) FROM items"), "units taken, against orders")
+	require.Equal(p.t, orders, p.count("SELECT COUNT(DISTINCT user_id) FROM orders"), "buyers, against orders")
+	return perSecond
+}
+
+// rebuild takes item-0's lane out of Redis, and times how long a buyer then waits.
+func (p *product) rebuild() time.Duration {
+	p.t.Helper()
+	ctx := p.t.Context()
+	keys, err := p.redis.Keys(ctx, p.servers.Namespace+":{*").Result()
+	require.NoError(p.t, err)
+	require.NoError(p.t, p.redis.Unlink(ctx, keys...).Err())
+	started := time.Now()
+	require.Eventually(p.t, p.sells, 10*time.Minute, 20*time.Millisecond)
+	return time.Since(started)
+}
+
+func (p *product) sells() bool {
+	once, err := client.New(client.Config{URL: p.URL, Token: testenv.APIKey, Patience: -1})
+	require.NoError(p.t, err)
+	defer once.Close()
+	_, err = once.Buy(p.t.Context(), "item-0", "probe", client.Purchase{UserID: fmt.Sprint("probe-", p.acknowledged)})
+	if err == nil {
+		p.acknowledged++
+	}
+	return err == nil
+}
+
+// redisBytes is all that Redis has allocated, once it has freed what earlier runs left.
+func (p *product) redisBytes() int64 {
+	p.t.Helper()
+	var memory map[string]string
+	require.Eventually(p.t, func() bool {
+		memory = p.redis.InfoMap(p.t.Context(), "memory").Val()["Memory"]
+		return memory["lazyfree_pending_objects"] == "0"
+	}, time.Minute, 20*time.Millisecond)
+	bytes, err := strconv.ParseInt(memory["used_memory"], 10, 64)
+	require.NoError(p.t, err)
+	return bytes
+}

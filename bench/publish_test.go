@@ -1,0 +1,104 @@
+package bench
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/go-analyze/charts"
+	"github.com/prometheus/procfs"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+var (
+	//go:embed tables.md.tmpl
+	tables    string
+	generated = regexp.MustCompile(`(?s)<!-- make bench -->\n.*<!-- end of make bench -->\n`)
+	grouped   = message.NewPrinter(language.English)
+)
+
+// publish replaces the marked part of a page, and the chart beside it.
+func publish(path string, f figures) error {
+	old, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	text, err := f.tables()
+	if err != nil {
+		return err
+	}
+	chart, err := f.chart()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(path, generated.ReplaceAllLiteral(old, []byte(text)), 0o644),
+		os.WriteFile(strings.TrimSuffix(path, ".md")+".svg", chart, 0o644),
+	)
+}
+
+func (f figures) tables() (string, error) {
+	format := func(value float64) string {
+		if value < 100 {
+			return fmt.Sprintf("%.1f", value)
+		}
+		return grouped.Sprintf("%.0f", value)
+	}
+	var text strings.Builder
+	err := template.Must(template.New("").Funcs(template.FuncMap{
+		"median": func(name string) string { return format(f.median(name)) },
+		"spread": func(name string) string {
+			return fmt.Sprintf("%s (%s to %s)", format(f.median(name)), format(slices.Min(f[name])), format(slices.Max(f[name])))
+		},
+		"ratio":    func(name, to string) string { return fmt.Sprintf("%.2f×", f.median(name)/f.median(to)) },
+		"hardware": hardware,
+	}).Parse(tables)).Execute(&text, len(f["wins/s"]))
+	return text.String(), err
+}
+
+func hardware() (string, error) {
+	system, err := procfs.NewDefaultFS()
+	if err != nil {
+		return "", err
+	}
+	cpus, cpuErr := system.CPUInfo()
+	memory, memoryErr := system.Meminfo()
+	if err := errors.Join(cpuErr, memoryErr); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%d cores (%s), %d GiB, %s", runtime.NumCPU(), cpus[0].ModelName, *memory.MemTotalBytes>>30, runtime.Version()), nil
+}
+
+func (f figures) chart() ([]byte, error) {
+	var labels []string
+	var ours, theirs []float64
+	for _, bar := range [][3]string{
+		{"Into MySQL / row lock", "recorded/s", "rowlock/s"},
+		{"Lock path / lock per request", "lockpath/s", "lock/s"},
+		{"Item reads / ceiling", "reads/s", "readceiling/s"},
+		{"Sold out / ceiling", "soldout/s", "ceiling/s"},
+		{"Wins / script per request", "wins/s", "script/s"},
+	} {
+		labels, ours, theirs = append(labels, bar[0]), append(ours, f.median(bar[1])), append(theirs, f.median(bar[2]))
+	}
+	options := charts.NewBarChartOptionWithData([][]float64{ours, theirs})
+	options.Horizontal, options.Title.Text = true, "A second, on one item"
+	options.Legend.SeriesNames, options.Legend.Offset = []string{"flashsale", "baseline"}, charts.OffsetRight
+	options.CategoryAxis.Labels = labels
+	options.ValueFormatter = func(value float64) string { return grouped.Sprintf("%.0f", value) }
+	for i := range options.SeriesList {
+		options.SeriesList[i].Label.Show = new(true)
+	}
+	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: 860, Height: 400})
+	if err := painter.BarChart(options); err != nil {
+		return nil, err
+	}
+	return painter.Bytes()
+}

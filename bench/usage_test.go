@@ -1,0 +1,52 @@
+package bench
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/prometheus/procfs"
+	"github.com/stretchr/testify/require"
+)
+
+var parts = []string{"service", "redis", "kafka", "mysql"}
+
+// cpuSeconds reads the processor time of each of parts. The servers are those of scripts/servers.
+func (p *product) cpuSeconds() map[string]float64 {
+	p.t.Helper()
+	seconds := map[string]float64{}
+	for _, part := range parts {
+		pid := p.PID()
+		if part != "service" {
+			text, err := os.ReadFile(filepath.Join(os.Getenv("FLASHSALE_SERVERS_DIR"), part, "pid"))
+			require.NoError(p.t, err, "run `make bench`, which starts the servers")
+			pid, err = strconv.Atoi(strings.TrimSpace(string(text)))
+			require.NoError(p.t, err)
+		}
+		stat, err := process(p.t, pid).Stat()
+		require.NoError(p.t, err)
+		seconds[part] = stat.CPUTime()
+	}
+	return seconds
+}
+
+// noteCost notes each part's processor time since before, in microseconds for each of so many answers or orders.
+func (p *product) noteCost(note notes, work string, before map[string]float64, count int64) {
+	for part, seconds := range p.cpuSeconds() {
+		note(work+"-"+part+"-µs", (seconds-before[part])*1e6/float64(count))
+	}
+}
+
+func (p *product) peakMegabytes() float64 {
+	status, err := process(p.t, p.PID()).NewStatus()
+	require.NoError(p.t, err)
+	return float64(status.VmHWM) / 1e6
+}
+
+func process(t testing.TB, pid int) procfs.Proc {
+	found, err := procfs.NewProc(pid)
+	require.NoError(t, err, "the benchmark needs Linux")
+	return found
+}

@@ -4,6 +4,7 @@ package webhook
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -21,6 +23,8 @@ import (
 const (
 	timeout        = 10 * time.Second
 	maxConnections = 64
+	// minKeyBytes keeps a word such as "test", which is valid base64, from passing for a key.
+	minKeyBytes = 24
 )
 
 // Sender makes single attempts. It is safe for concurrent use.
@@ -35,9 +39,13 @@ func New(address, secret string) (*Sender, error) {
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return nil, errors.New("--webhook-url must be an http or https URL")
 	}
-	signer, err := standardwebhooks.NewWebhook(secret)
-	if err != nil || secret == "" {
-		return nil, errors.New(`--webhook-secret must be base64, with or without "whsec_" before it; make one with: openssl rand -base64 32`)
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+	if err != nil || len(key) < minKeyBytes {
+		return nil, fmt.Errorf(`--webhook-secret must be at least %d bytes in base64, with or without "whsec_" before it; make one with: openssl rand -base64 32`, minKeyBytes)
+	}
+	signer, err := standardwebhooks.NewWebhookRaw(key)
+	if err != nil {
+		return nil, err
 	}
 	return &Sender{address, signer, &http.Client{
 		Timeout:   timeout,

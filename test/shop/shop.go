@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
@@ -92,13 +93,18 @@ func (s *Shop) open() {
 }
 
 func (s *Shop) connect() {
-	var err error
-	if s.MySQL != nil {
-		s.stores, err = app.Connect(s.t.Context(), s.where())
-	} else {
-		s.stores, err = app.Embed(s.t.Context(), s.folder)
-	}
-	require.NoError(s.t, err)
+	s.stores = patiently(s.t, func() (*app.Stores, error) {
+		if s.MySQL != nil {
+			return app.Connect(s.t.Context(), s.where())
+		}
+		return app.Embed(s.t.Context(), s.folder)
+	})
+}
+
+// patiently gives a start further tries, since a busy machine can outlast the service's short timeouts.
+func patiently[T any](t *testing.T, start func() (T, error)) T {
+	t.Helper()
+	return Must(backoff.Retry(t.Context(), start, backoff.WithMaxTries(5)))(t)
 }
 
 // Instance is the service in the test's own process.
@@ -143,9 +149,7 @@ func (s *Shop) Serve(flags ...string) (*testenv.Process, *Counter) {
 }
 
 func (i *Instance) start() {
-	running, err := app.Start(i.t.Context(), i.stores, i.config)
-	require.NoError(i.t, err)
-	i.running.Store(running)
+	i.running.Store(patiently(i.t, func() (*app.App, error) { return app.Start(i.t.Context(), i.stores, i.config) }))
 }
 
 // Service is the way past HTTP, for bulk work.

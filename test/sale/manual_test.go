@@ -1,0 +1,67 @@
+package sale_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/testenv"
+	"flashsale/test/shop"
+)
+
+func codeBlocks(page []byte, language string) (joined string) {
+	for _, block := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllSubmatch(page, -1) {
+		joined += string(block[1])
+	}
+	return joined
+}
+
+// withoutMoments leaves out what differs from run to run: ids and times.
+func withoutMoments(t *testing.T, body []byte) (value map[string]any) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal(regexp.MustCompile(`"\d[\d:.TZ-]*"`).ReplaceAll(body, []byte(`""`)), &value))
+	return value
+}
+
+func TestTheManualsSale(t *testing.T) {
+	t.Parallel()
+	root, r := testenv.Root(t), newReceiver(t, http.StatusNoContent)
+	page := shop.Must(os.ReadFile(filepath.Join(root, "docs", "running-a-sale.md")))(t)
+	command := []string{"dev"}
+	if testenv.HaveServers(t) {
+		command = append([]string{"serve"}, shop.NewReal(t).Servers.Flags()...)
+	}
+	process := testenv.Serve(t, append(command, "--ack-timeout", "1m", "--webhook-url", r.url, "--webhook-secret", webhookSecret)...)
+	process.WaitReady()
+
+	printed := runShell(t, `flashsale() { "$binary" "$@"; }; jq() { "$root/scripts/tool" jq "$@"; }`+"\n"+codeBlocks(page, "sh"),
+		"binary="+testenv.Binary(t), "root="+root,
+		"FLASHSALE_URL="+process.URL, "FLASHSALE_ADMIN_TOKEN="+testenv.AdminToken, "FLASHSALE_API_KEY="+testenv.APIKey)
+	rest := strings.Split(strings.ReplaceAll(printed, "\r\n", "\n"), "\n")
+	shown := codeBlocks(page, "text")
+	require.NotEmpty(t, shown)
+	for line := range strings.SplitSeq(strings.TrimSpace(shown), "\n") {
+		at := slices.Index(rest, line)
+		require.GreaterOrEqual(t, at, 0, "the page shows %q, and the commands printed:\n%s", line, printed)
+		rest = rest[at+1:]
+	}
+
+	var cancel delivery
+	shop.Await(t, "the cancel's webhook has arrived", func() bool {
+		for _, cancel = range r.answered(http.StatusNoContent) {
+			if cancel.Type == "order.cancelled" {
+				return true
+			}
+		}
+		return false
+	})
+	assert.Equal(t, withoutMoments(t, []byte(codeBlocks(page, "json"))), withoutMoments(t, cancel.body))
+}

@@ -3,14 +3,12 @@ package mq
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/sasl"
 
 	"flashsale/internal/merge"
 )
@@ -27,8 +25,7 @@ var ErrOutOfRange = errors.New("the offset is outside the log")
 type Config struct {
 	Brokers []string
 	Topic   string
-	TLS     *tls.Config
-	SASL    sasl.Mechanism
+	Access
 }
 
 // Kafka is the log on real brokers. It uses kafka-go's protocol layer, since the Writer and the

@@ -1,6 +1,7 @@
 package mq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 type TopicSettings struct {
 	// Replication is the number of replicas. To CreateTopic, 0 means three, or as many as there are brokers.
 	Replication int
-	// Retention is negative when messages are kept for ever.
+	// Retention is negative when messages are kept for ever. To CreateTopic, 0 means 30 days, or no change.
 	Retention time.Duration
 
 	// The rest are only reported.
@@ -25,32 +26,71 @@ type TopicSettings struct {
 	UnderReplicated int
 }
 
-// CreateTopic makes the topic unless it exists, and waits until every partition has a leader.
+const defaultRetention = 30 * 24 * time.Hour
+
+// CreateTopic makes the topic, or holds the one that exists to the settings that are given, and
+// waits until every partition has a leader.
 func (k *Kafka) CreateTopic(ctx context.Context, lanes int, settings TopicSettings) error {
 	metadata, err := k.client.Metadata(ctx, &kafka.MetadataRequest{Topics: []string{k.topic}})
 	if err != nil {
 		return fmt.Errorf("cannot reach Kafka: %w", err)
 	}
-	if settings.Replication == 0 {
-		settings.Replication = min(3, len(metadata.Brokers))
+	existed := len(metadata.Topics) == 1 && metadata.Topics[0].Error == nil
+	if !existed {
+		replication := cmp.Or(settings.Replication, min(3, len(metadata.Brokers)))
+		if err := k.create(ctx, lanes, replication, cmp.Or(settings.Retention, defaultRetention)); err != nil {
+			return fmt.Errorf("create the topic %q: %w", k.topic, err)
+		}
 	}
+	if err := k.awaitLeaders(ctx, lanes); err != nil || !existed {
+		return err
+	}
+	if replicas := len(metadata.Topics[0].Partitions[0].Replicas); settings.Replication != 0 && settings.Replication != replicas {
+		return fmt.Errorf("the topic %q exists with a replication factor of %d: change that with kafka-reassign-partitions", k.topic, replicas)
+	}
+	if settings.Retention != 0 {
+		if err := k.setRetention(ctx, settings.Retention); err != nil {
+			return fmt.Errorf("set the retention of the topic %q: %w", k.topic, err)
+		}
+	}
+	return nil
+}
+
+func (k *Kafka) create(ctx context.Context, lanes, replication int, retention time.Duration) error {
 	reply, err := k.client.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{{
-		Topic: k.topic, NumPartitions: lanes, ReplicationFactor: settings.Replication,
+		Topic: k.topic, NumPartitions: lanes, ReplicationFactor: replication,
 		ConfigEntries: []kafka.ConfigEntry{
-			{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(min(2, settings.Replication))},
-			{ConfigName: "retention.ms", ConfigValue: strconv.FormatInt(max(-1, settings.Retention.Milliseconds()), 10)},
+			{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(min(2, replication))},
+			{ConfigName: "retention.ms", ConfigValue: retentionMillis(retention)},
 			{ConfigName: "retention.bytes", ConfigValue: "-1"},
 			{ConfigName: "cleanup.policy", ConfigValue: "delete"},
 			{ConfigName: "unclean.leader.election.enable", ConfigValue: "false"},
 		},
 	}}})
-	if err == nil && !errors.Is(reply.Errors[k.topic], kafka.TopicAlreadyExists) {
-		err = reply.Errors[k.topic]
+	if err != nil || errors.Is(reply.Errors[k.topic], kafka.TopicAlreadyExists) {
+		return err
 	}
+	return reply.Errors[k.topic]
+}
+
+func (k *Kafka) setRetention(ctx context.Context, retention time.Duration) error {
+	reply, err := k.client.IncrementalAlterConfigs(ctx, &kafka.IncrementalAlterConfigsRequest{
+		Resources: []kafka.IncrementalAlterConfigsRequestResource{{
+			ResourceType: kafka.ResourceTypeTopic, ResourceName: k.topic,
+			Configs: []kafka.IncrementalAlterConfigsRequestConfig{{Name: "retention.ms", Value: retentionMillis(retention)}},
+		}},
+	})
 	if err != nil {
-		return fmt.Errorf("create the topic %q: %w", k.topic, err)
+		return err
 	}
-	return k.awaitLeaders(ctx, lanes)
+	for _, resource := range reply.Resources {
+		err = errors.Join(err, resource.Error)
+	}
+	return err
+}
+
+func retentionMillis(retention time.Duration) string {
+	return strconv.FormatInt(max(-1, retention.Milliseconds()), 10)
 }
 
 func (k *Kafka) awaitLeaders(ctx context.Context, lanes int) error {

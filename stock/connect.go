@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -22,10 +23,17 @@ const (
 // Client is a connection to a single Redis, a Sentinel's primary or a cluster.
 type Client = redis.UniversalClient
 
+// Access is how to be let in by Redis. What is set replaces what the URL says.
+type Access struct {
+	// Password is the primary's: a Sentinel's own stays in the URL.
+	Password string
+	TLS      *tls.Config
+}
+
 // Connect makes a client for a redis://, redis+sentinel:// or redis+cluster:// URL, or its rediss
-// form, and checks that the server answers. secure, if not nil, replaces the default TLS settings.
-func Connect(ctx context.Context, address string, secure *tls.Config) (Client, error) {
-	client, err := newClient(address, secure)
+// form, and checks that the server answers. access may be nil.
+func Connect(ctx context.Context, address string, access *Access) (Client, error) {
+	client, err := newClient(address, cmp.Or(access, &Access{}))
 	if err != nil {
 		return nil, err
 	}
@@ -35,20 +43,26 @@ func Connect(ctx context.Context, address string, secure *tls.Config) (Client, e
 	return client, nil
 }
 
+// The parsers' own messages are kept back, since they quote what may be part of a password.
+var (
+	errNotURL  = errors.New("not a URL such as redis://:password@127.0.0.1:6379; percent-encode a password's punctuation, or give it in --redis-password")
+	errOptions = errors.New("the URL has a database number or an option that is unknown or malformed")
+)
+
 // newClient turns off go-redis's own resending, since a call that timed out may have run.
-func newClient(address string, secure *tls.Config) (Client, error) {
+func newClient(address string, access *Access) (Client, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" {
-		// The parser's own message would quote the password.
-		return nil, errors.New("not a URL such as redis://127.0.0.1:6379")
+	if err != nil || parsed.Hostname() == "" || strings.Contains(address, "#") || strings.Contains(parsed.Path+parsed.RawQuery, "@") {
+		return nil, errNotURL
 	}
 	var topology string
-	parsed.Scheme, topology, _ = strings.Cut(parsed.Scheme, "+")
-	withTLS := func(fromURL *tls.Config) *tls.Config {
-		if fromURL == nil || secure == nil {
-			return fromURL
+	if parsed.Scheme, topology, _ = strings.Cut(parsed.Scheme, "+"); parsed.Scheme != "redis" && parsed.Scheme != "rediss" {
+		return nil, errNotURL
+	}
+	for _, option := range []string{"read_only", "replica_only", "route_by_latency", "route_randomly"} {
+		if parsed.Query().Has(option) {
+			return nil, fmt.Errorf("remove %s from the URL: a replica's answers can be stale", option)
 		}
-		return secure
 	}
 	noHandoffs := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 
@@ -56,33 +70,34 @@ func newClient(address string, secure *tls.Config) (Client, error) {
 	case "":
 		o, err := redis.ParseURL(parsed.String())
 		if err != nil {
-			return nil, err
+			return nil, errOptions
 		}
 		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.PoolSize = -1, 1, true, poolSize
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = callTimeout, callTimeout, callTimeout, callTimeout
-		o.TLSConfig, o.MaintNotificationsConfig = withTLS(o.TLSConfig), noHandoffs
+		o.Password, o.TLSConfig, o.MaintNotificationsConfig = cmp.Or(access.Password, o.Password), cmp.Or(access.TLS, o.TLSConfig), noHandoffs
 		return redis.NewClient(o), nil
 	case "sentinel":
 		o, err := redis.ParseFailoverURL(parsed.String())
 		if err != nil {
-			return nil, err
+			return nil, errOptions
 		}
 		if o.MasterName == "" {
 			return nil, errors.New("a Sentinel URL needs ?master_name=NAME")
 		}
 		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.PoolSize = -1, 1, true, poolSize
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = callTimeout, callTimeout, callTimeout, callTimeout
-		o.TLSConfig = withTLS(o.TLSConfig)
+		o.Password, o.TLSConfig = cmp.Or(access.Password, o.Password), cmp.Or(access.TLS, o.TLSConfig)
 		return redis.NewFailoverClient(o), nil
 	case "cluster":
 		o, err := redis.ParseClusterURL(parsed.String())
 		if err != nil {
-			return nil, err
+			return nil, errOptions
 		}
 		// A cluster client still resends while it follows redirects. Call numbers make that safe.
 		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.PoolSize = -1, 1, true, poolSize
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = callTimeout, callTimeout, callTimeout, callTimeout
-		o.TLSConfig, o.MaintNotificationsConfig, o.ClusterStateReloadInterval = withTLS(o.TLSConfig), noHandoffs, time.Second
+		o.Password, o.TLSConfig = cmp.Or(access.Password, o.Password), cmp.Or(access.TLS, o.TLSConfig)
+		o.MaintNotificationsConfig, o.ClusterStateReloadInterval = noHandoffs, time.Second
 		return redis.NewClusterClient(o), nil
 	}
 	return nil, fmt.Errorf("unknown kind of server %q: use redis://, redis+sentinel:// or redis+cluster://", topology)

@@ -7,45 +7,13 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"regexp"
 	"time"
 
 	"flashsale/internal/app"
-	"flashsale/internal/sale"
 	"flashsale/internal/webhook"
 	"flashsale/service"
 	"flashsale/stock"
 )
-
-// serverFlags say where the real stores are.
-type serverFlags struct {
-	Redis     string   `default:"redis://127.0.0.1:6379" placeholder:"URL" help:"Redis: redis://, rediss://, redis+sentinel:// or redis+cluster://."`
-	Kafka     []string `default:"127.0.0.1:9092" placeholder:"HOST:PORT" help:"Kafka brokers, separated by commas."`
-	MySQL     string   `name:"mysql" env:"FLASHSALE_MYSQL" placeholder:"DSN" help:"MySQL, as user:password@tcp(127.0.0.1:3306)/flashsale. Required."`
-	Namespace string   `default:"flashsale" help:"Prefix of the Redis keys, and name of the topic and the consumer group."`
-	Lanes     int      `help:"Number of lanes, 1 to 1024. The first migration fixes it, at 16 unless given."`
-}
-
-// A namespace must be a valid topic name, and bring no hash tag of its own into Redis keys.
-var validNamespace = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
-
-func (f *serverFlags) check() error {
-	switch {
-	case f.MySQL == "":
-		return errors.New("--mysql is required")
-	case len(f.Kafka) == 0:
-		return errors.New("--kafka needs at least one broker")
-	case !validNamespace.MatchString(f.Namespace):
-		return errors.New("--namespace must be up to 100 letters, digits, dots, dashes and underscores")
-	case f.Lanes < 0 || f.Lanes > sale.MaxLanes:
-		return fmt.Errorf("--lanes must be from 1 to %d", sale.MaxLanes)
-	}
-	return nil
-}
-
-func (f *serverFlags) servers() app.Servers {
-	return app.Servers{Redis: f.Redis, Kafka: f.Kafka, MySQL: f.MySQL, Namespace: f.Namespace, Lanes: f.Lanes}
-}
 
 // serviceFlags are shared by serve and dev.
 type serviceFlags struct {
@@ -56,8 +24,8 @@ type serviceFlags struct {
 	ApplyRate     int           `default:"5000" help:"Events a second that this process writes to the books; 0 for no limit."`
 	RecoveryRate  int           `default:"20000" help:"The same, for lanes whose rebuild waits; 0 for no limit."`
 	AuditInterval time.Duration `default:"5m" help:"How often a consumer audits the items' counters; 0 for never."`
-	WebhookURL    string        `name:"webhook-url" placeholder:"URL" help:"Where consumers post every event of the feed."`
-	WebhookSecret string        `placeholder:"SECRET" help:"The base64 key that signs webhooks."`
+	WebhookURL    string        `secret:"" name:"webhook-url" placeholder:"URL" help:"Where consumers post every event of the feed."`
+	WebhookSecret string        `secret:"" placeholder:"SECRET" help:"The base64 key that signs webhooks."`
 	LogLevel      slog.Level    `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error."`
 	LogFormat     string        `default:"text" enum:"text,json" help:"text or json."`
 	AccessLog     bool          `help:"Log a line for every request."`

@@ -18,11 +18,11 @@ import (
 
 // gateFlags say who gets in.
 type gateFlags struct {
-	AdminToken []string `placeholder:"TOKEN" help:"The operators' credential. Give two, separated by a comma, to rotate it."`
-	APIKey     []string `name:"api-key" placeholder:"KEY" help:"The shop's back end's credential. Give two to rotate it."`
+	AdminToken []string `secret:"list" placeholder:"TOKEN" help:"The operators' credential. Give two, separated by a comma, to rotate it."`
+	APIKey     []string `secret:"list" name:"api-key" placeholder:"KEY" help:"The shop's back end's credential. Give two to rotate it."`
 
-	JWTSecret         string        `name:"jwt-secret" placeholder:"SECRET" help:"Verifies buyers' HS256 tokens."`
-	JWTPreviousSecret string        `name:"jwt-previous-secret" placeholder:"SECRET" help:"A second such secret, to rotate it."`
+	JWTSecret         string        `secret:"" name:"jwt-secret" placeholder:"SECRET" help:"Verifies buyers' HS256 tokens."`
+	JWTPreviousSecret string        `secret:"" name:"jwt-previous-secret" placeholder:"SECRET" help:"A second such secret, to rotate it."`
 	JWTPublicKey      string        `name:"jwt-public-key" placeholder:"FILE" help:"PEM file of public keys that verify buyers' RS256 and ES256 tokens."`
 	JWKSURL           string        `name:"jwt-jwks-url" placeholder:"URL" help:"JWK Set of such keys, in place of the file."`
 	JWTIssuer         string        `name:"jwt-issuer" placeholder:"ISS" help:"The iss that buyers' tokens must have."`

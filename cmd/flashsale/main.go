@@ -43,6 +43,7 @@ func newParser(ctx context.Context, s *streams) *kong.Kong {
 		kong.Name("flashsale"),
 		kong.Description("Sells scarce stock to a crowd: never oversold, and no acknowledged order lost."),
 		kong.DefaultEnvars("FLASHSALE"),
+		secretFiles{},
 		kong.Writers(s.out, s.err),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),

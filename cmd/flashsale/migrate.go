@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,9 @@ import (
 type migrateCommand struct {
 	serverFlags `embed:""`
 
-	ReplicationFactor int           `help:"Replicas of a new topic. The default is 3, or the number of brokers if that is lower."`
-	Retention         time.Duration `default:"720h" help:"How long a new topic keeps messages, or 0 for ever. It must exceed the age of any MySQL backup that you may restore."`
-	Shard             bool          `help:"Make only the tables, with no row and no topic: this database is one shard behind a sharding engine."`
+	ReplicationFactor int            `help:"Replicas of a new topic; from 2 on, two must have each message. The default is 3, or the number of brokers if that is lower."`
+	Retention         *time.Duration `placeholder:"DURATION" help:"How long the topic keeps messages, or 0 for ever; 720h for a new topic unless given. It must exceed the age of any MySQL backup that you may restore."`
+	Shard             bool           `help:"Make only the tables, with no row and no topic: this database is one shard behind a sharding engine."`
 }
 
 func (*migrateCommand) Help() string {
@@ -29,7 +30,7 @@ func (c *migrateCommand) Validate() error {
 	switch {
 	case c.ReplicationFactor < 0:
 		return errors.New("--replication-factor must not be negative")
-	case c.Retention != 0 && c.Retention < time.Minute:
+	case c.Retention != nil && *c.Retention != 0 && *c.Retention < time.Minute:
 		return errors.New("--retention must be at least 1m, or 0 to keep messages for ever")
 	}
 	return c.check()
@@ -43,9 +44,9 @@ func (c *migrateCommand) Run(ctx context.Context, s *streams) error {
 		}
 		return err
 	}
-	topic := mq.TopicSettings{Replication: c.ReplicationFactor, Retention: c.Retention}
-	if c.Retention == 0 {
-		topic.Retention = -time.Millisecond
+	topic := mq.TopicSettings{Replication: c.ReplicationFactor}
+	if c.Retention != nil {
+		topic.Retention = cmp.Or(*c.Retention, -time.Millisecond)
 	}
 	lanes, err := app.Migrate(ctx, c.servers(), topic)
 	if err == nil {

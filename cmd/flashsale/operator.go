@@ -33,7 +33,7 @@ type operatorCommands struct {
 // clientFlags are common to the operator's commands.
 type clientFlags struct {
 	URL        string        `default:"http://127.0.0.1:8080" help:"Address of the service."`
-	AdminToken string        `placeholder:"TOKEN" help:"The service's admin token. Of a comma-separated pair, the first is used."`
+	AdminToken string        `secret:"list" placeholder:"TOKEN" help:"The service's admin token. Of a comma-separated pair, the first is used."`
 	JSON       bool          `help:"Print JSON for programs."`
 	RetryFor   time.Duration `default:"30s" help:"How long to repeat a request that the service cannot answer yet."`
 

@@ -28,6 +28,9 @@ type Servers struct {
 	Namespace string
 	// Lanes is 0 to take the stored number.
 	Lanes int
+
+	RedisAccess stock.Access
+	KafkaAccess mq.Access
 }
 
 // Stores are the open connections to Redis, the log and the books.
@@ -53,9 +56,9 @@ func (s *Stores) closeOn(err *error) {
 	}
 }
 
-func (s *Stores) connectRedis(ctx context.Context, address string) (err error) {
-	if s.redis, err = stock.Connect(ctx, address, nil); err != nil {
-		return fmt.Errorf("--redis: %w", err)
+func (s *Stores) connectRedis(ctx context.Context, address string, access stock.Access) (err error) {
+	if s.redis, err = stock.Connect(ctx, address, &access); err != nil {
+		return blame("--redis", err)
 	}
 	s.closers = append(s.closers, func() { _ = s.redis.Close() })
 	return nil
@@ -69,7 +72,7 @@ func (s *Stores) keepBooks(books *repo.Books, err error) error {
 }
 
 func (s *Stores) connectKafka(servers Servers) *mq.Kafka {
-	kafka := mq.NewKafka(mq.Config{Brokers: servers.Kafka, Topic: servers.Namespace})
+	kafka := mq.NewKafka(mq.Config{Brokers: servers.Kafka, Topic: servers.Namespace, Access: servers.KafkaAccess})
 	s.log, s.closers = kafka, append(s.closers, kafka.Close)
 	return kafka
 }
@@ -78,17 +81,17 @@ func (s *Stores) connectKafka(servers Servers) *mq.Kafka {
 func Connect(ctx context.Context, servers Servers) (_ *Stores, err error) {
 	s := &Stores{namespace: servers.Namespace}
 	defer s.closeOn(&err)
-	if err = s.connectRedis(ctx, servers.Redis); err != nil {
+	if err = s.connectRedis(ctx, servers.Redis, servers.RedisAccess); err != nil {
 		return nil, err
 	}
 	if err = s.keepBooks(repo.OpenMySQL(ctx, servers.MySQL)); err == nil {
 		s.lanes, err = s.books.CheckSchema(ctx, servers.Namespace, servers.Lanes)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--mysql: %w", err)
+		return nil, blame("--mysql", err)
 	}
 	if err = s.connectKafka(servers).CheckTopic(ctx, s.lanes); err != nil {
-		return nil, fmt.Errorf("--kafka: %w", err)
+		return nil, blame("--kafka", err)
 	}
 	return s, nil
 }
@@ -101,10 +104,10 @@ func Migrate(ctx context.Context, servers Servers, topic mq.TopicSettings) (lane
 		lanes, err = s.books.Migrate(ctx, servers.Namespace, servers.Lanes)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("--mysql: %w", err)
+		return 0, blame("--mysql", err)
 	}
 	if err = s.connectKafka(servers).CreateTopic(ctx, lanes, topic); err != nil {
-		return 0, fmt.Errorf("--kafka: %w", err)
+		return 0, blame("--kafka", err)
 	}
 	return lanes, nil
 }
@@ -143,7 +146,7 @@ func Embed(ctx context.Context, folder string) (_ *Stores, err error) {
 		return nil, err
 	}
 	s.closers = append(s.closers, server.Close, keepTime(server))
-	return s, s.connectRedis(ctx, "redis://:"+password+"@"+server.Addr())
+	return s, s.connectRedis(ctx, "redis://"+server.Addr(), stock.Access{Password: password})
 }
 
 // keepTime lets keys expire, which miniredis does only when told. Locks need it.

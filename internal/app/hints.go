@@ -1,0 +1,47 @@
+package app
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"syscall"
+)
+
+// blame names the flag of a server that could not be used, and what to look at if it turned us away.
+func blame(flag string, err error) error {
+	if hint := hintFor(flag, err); hint != "" {
+		return fmt.Errorf("%s: %w (%s)", flag, err, hint)
+	}
+	return fmt.Errorf("%s: %w", flag, err)
+}
+
+func hintFor(flag string, err error) string {
+	says := func(phrases ...string) (found bool) {
+		for _, phrase := range phrases {
+			found = found || strings.Contains(err.Error(), phrase)
+		}
+		return found
+	}
+	_, wrongName := errors.AsType[x509.HostnameError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case wrongName:
+		return "reach the server by a name that its certificate has"
+	case untrusted:
+		return "check the CA in " + flag + "-ca"
+	case says("WRONGPASS", "NOAUTH", "Error 1045", "SASL Authentication Failed"):
+		return "check the user and the password"
+	case says("Unsupported SASL Mechanism", "Illegal SASL State"):
+		return "check --kafka-sasl"
+	case says("remote error: tls"):
+		return "check the client certificate in " + flag + "-cert"
+	case says("Error 3159"):
+		return "give " + flag + "-tls"
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return "the server hung up: check that it agrees with " + flag + "-tls, and whether it wants a login or a client certificate"
+	}
+	return ""
+}

@@ -96,6 +96,10 @@ func (d *diagnosis) checkRedis(server *stock.Server) {
 		d.fine("memory", "%s uses %d of %d MiB", at, used, limit)
 	}
 
+	if server.NeedsFullCoverage {
+		d.warn("cluster", "Set cluster-require-full-coverage to no.", "%s stops its own lanes while another primary is down", at)
+	}
+
 	if skew := server.ClockAhead.Round(time.Millisecond); skew.Abs() > maxClockSkew {
 		d.warn("clock", "Run NTP on every machine.", "%s, whose clock opens sales and ends holds, is %v ahead of this instance", at, skew)
 	} else {

@@ -1,6 +1,7 @@
 package stock
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,14 +19,12 @@ type ListedItem struct {
 
 // Items returns up to limit items of all lanes whose ids follow after, by id.
 func (s *Store) Items(ctx context.Context, after string, limit int) ([]ListedItem, error) {
-	pipe := s.client.Pipeline()
 	names := make([]*redis.StringSliceCmd, s.Lanes)
 	before := make([]func() laneState, s.Lanes)
-	for i, l := range s.lanes {
-		before[i] = l.queueState(ctx, pipe)
-		names[i] = pipe.ZRangeArgs(ctx, redis.ZRangeArgs{Key: l.keys.names, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)})
-	}
-	if _, err := pipe.Exec(ctx); err != nil {
+	if err := cmp.Or(s.askEachLane(ctx, func(l *lane, pipe redis.Pipeliner) {
+		before[l.number] = l.queueState(ctx, pipe)
+		names[l.number] = pipe.ZRangeArgs(ctx, redis.ZRangeArgs{Key: l.keys.names, ByLex: true, Start: "(" + after, Stop: "+", Count: int64(limit)})
+	})...); err != nil {
 		return nil, err
 	}
 	var ids []string
@@ -38,6 +37,7 @@ func (s *Store) Items(ctx context.Context, after string, limit int) ([]ListedIte
 	slices.Sort(ids)
 	ids = ids[:min(limit, len(ids))]
 
+	pipe := s.client.Pipeline()
 	records := make([]*redis.StringCmd, len(ids))
 	for i, id := range ids {
 		records[i] = pipe.HGet(ctx, s.laneOf(id).keys.items, id)

@@ -7,6 +7,9 @@ func (s *Store) Process() string { return s.process }
 
 // RollCall posts this process's note, and returns those of all processes, by name.
 func (s *Store) RollCall(ctx context.Context, note string) (map[string]string, error) {
+	// A cluster's client would try a silent primary again and again.
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	pipe := s.client.Pipeline()
 	pipe.HSet(ctx, s.processesKey(), s.process, note)
 	all := pipe.HGetAll(ctx, s.processesKey())

@@ -36,10 +36,11 @@ var errUseLock = errors.New("scripts are not in use")
 const scriptRetryInterval = 2 * time.Second
 
 type scriptCall struct {
-	script *redis.Script
-	keys   []string
-	args   []any
-	reply  *redis.Cmd
+	primary *redis.Client
+	script  *redis.Script
+	keys    []string
+	args    []any
+	reply   *redis.Cmd
 }
 
 // OnLockPath reports whether batches are decided under the lock at present.
@@ -52,13 +53,13 @@ func (l *lane) runScript(ctx context.Context, script *redis.Script, args ...any)
 	if s.Path == Lock || (retryAt != 0 && time.Now().UnixNano() < retryAt) {
 		return nil, errUseLock
 	}
-	server, err := l.server(ctx)
+	primary, err := l.primary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	call := &scriptCall{script: script, keys: l.scriptKeys, args: args}
-	s.scripts.Do(server, call)
-	if redis.HasErrorPrefix(call.reply.Err(), "NOSCRIPT") {
+	call := &scriptCall{primary: primary, script: script, keys: l.scriptKeys, args: args}
+	s.scripts.Do(primary, call)
+	if err := call.reply.Err(); redis.HasErrorPrefix(err, "NOSCRIPT") || redirected(err) {
 		call.reply = script.Eval(ctx, s.client, call.keys, args...)
 	}
 	reply, err := call.reply.StringSlice()
@@ -74,19 +75,11 @@ func (l *lane) runScript(ctx context.Context, script *redis.Script, args ...any)
 	return reply, err
 }
 
-// server is the lane's primary in a cluster, and nil elsewhere.
-func (l *lane) server(ctx context.Context) (server *redis.Client, err error) {
-	if cluster, ok := l.store.client.(*redis.ClusterClient); ok {
-		server, err = cluster.MasterForKey(ctx, l.keys.meta)
-	}
-	return server, err
-}
-
 func (s *Store) sendScripts(calls []*scriptCall) {
 	// The round trip belongs to several lanes, so none of their contexts may end it.
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
-	pipe := s.client.Pipeline()
+	pipe := calls[0].primary.Pipeline()
 	for _, call := range calls {
 		call.reply = call.script.EvalSha(ctx, pipe, call.keys, call.args...)
 	}

@@ -2,12 +2,15 @@ package stock
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 )
+
+const fullCoverage = "cluster-require-full-coverage"
 
 // Server is what one Redis primary says of itself. Fields that it does not tell are zero.
 type Server struct {
@@ -16,6 +19,8 @@ type Server struct {
 	EvictedKeys             int64
 	// ClockAhead is how far its clock is ahead of this process's.
 	ClockAhead time.Duration
+	// NeedsFullCoverage is a cluster's primary that refuses all calls while any other is down.
+	NeedsFullCoverage bool
 }
 
 // MayEvictStock reports a policy that can remove keys without an expiry, as ours are.
@@ -28,6 +33,9 @@ func (s *Store) Servers(ctx context.Context) (servers []Server, err error) {
 	var mu sync.Mutex
 	ask := func(ctx context.Context, client *redis.Client) error {
 		server, err := describe(ctx, client)
+		if client != s.client {
+			server.NeedsFullCoverage = client.ConfigGet(ctx, fullCoverage).Val()[fullCoverage] == "yes" // Some users may not ask.
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		servers = append(servers, server)
@@ -39,6 +47,7 @@ func (s *Store) Servers(ctx context.Context) (servers []Server, err error) {
 	case *redis.Client:
 		err = ask(ctx, client)
 	}
+	slices.SortFunc(servers, func(a, b Server) int { return strings.Compare(a.Address, b.Address) })
 	return servers, err
 }
 

@@ -66,22 +66,21 @@ type LaneStatus struct {
 	OverdueMillis int64
 }
 
-// Status reads every lane in one round trip.
+// Status reads every lane, in one round trip to each primary.
 func (s *Store) Status(ctx context.Context) []LaneStatus {
-	pipe := s.client.Pipeline()
 	states, holds := make([]func() laneState, s.Lanes), make([]*redis.ZSliceCmd, s.Lanes)
-	for i, l := range s.lanes {
-		states[i], holds[i] = l.queueState(ctx, pipe), pipe.ZRangeWithScores(ctx, l.keys.holds, 0, 0)
-	}
-	_, pipeErr := pipe.Exec(ctx)
+	failures := s.askEachLane(ctx, func(l *lane, pipe redis.Pipeliner) {
+		states[l.number], holds[l.number] = l.queueState(ctx, pipe), pipe.ZRangeWithScores(ctx, l.keys.holds, 0, 0)
+	})
 
 	all := make([]LaneStatus, s.Lanes)
-	for i := range all {
+	for i, err := range failures {
+		if err != nil && !redis.HasErrorPrefix(err, "WRONGTYPE") {
+			all[i].Err = fmt.Errorf("cannot reach Redis: %w", err)
+			continue
+		}
 		state := states[i]()
-		if err := state.usable(); err != nil {
-			if all[i].Err = err; pipeErr != nil && len(state.meta) == 0 {
-				all[i].Err = fmt.Errorf("cannot reach Redis: %w", pipeErr)
-			}
+		if all[i].Err = state.usable(); all[i].Err != nil {
 			continue
 		}
 		all[i] = LaneStatus{

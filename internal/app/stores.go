@@ -120,7 +120,7 @@ func MigrateShard(ctx context.Context, servers Servers) (err error) {
 		err = s.books.MigrateTables(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("--mysql: %w", err)
+		return blame("--mysql", err)
 	}
 	return nil
 }

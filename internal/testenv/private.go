@@ -61,6 +61,13 @@ func StartKafka(t testing.TB, settings ...string) *Server {
 
 func startServer(t testing.TB, name string, args []string, env ...string) *Server {
 	t.Helper()
+	s := newServer(t, name, args, env...)
+	s.Start()
+	return s
+}
+
+func newServer(t testing.TB, name string, args []string, env ...string) *Server {
+	t.Helper()
 	needServers(t)
 	port := FreePort(t)
 	s := &Server{child: newChild(t, name, 0), Addr: loopback(port)}
@@ -70,7 +77,6 @@ func startServer(t testing.TB, name string, args []string, env ...string) *Serve
 		"FLASHSALE_SERVERS_SMALL=1",
 		"FLASHSALE_SERVERS_" + strings.ToUpper(name) + "_PORT=" + strconv.Itoa(port),
 	}, env...)
-	s.Start()
 	return s
 }
 
@@ -78,6 +84,11 @@ func startServer(t testing.TB, name string, args []string, env ...string) *Serve
 func (s *Server) Start() {
 	s.t.Helper()
 	s.launch()
+	s.awaitReady()
+}
+
+func (s *Server) awaitReady() {
+	s.t.Helper()
 	s.await("ready", func() bool { return readyLine.MatchString(s.Log()[s.current().logStart:]) })
 }
 

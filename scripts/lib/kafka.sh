@@ -38,7 +38,7 @@ kafka_settings() {
 
 # run_kafka FOLDER PORT [KEY=VALUE...]
 run_kafka() {
-  local folder=$1 port=$2 jvm=(-Xms256m -Xmx768m)
+  local folder=$1 port=$2 setting jvm=(-Xms256m -Xmx768m)
   shift 2
   if [[ $small ]]; then
     jvm=(-Xms128m -Xmx384m -XX:TieredStopAtLevel=1)
@@ -46,6 +46,12 @@ run_kafka() {
     set -- broker.session.timeout.ms=4000 "$@"
   fi
   copy_once "$cache/kafka-data-$kafka_version" "$folder/data"
+  # The template is node 1's. A node of a cluster needs its own number, and then makes its own folder id.
+  for setting; do
+    if [[ $setting == node.id=* ]] && ! grep -qxF "$setting" "$folder/data/meta.properties"; then
+      { grep -vE '^(node|directory)\.id=' "$cache/kafka-data-$kafka_version/meta.properties"; echo "$setting"; } >"$folder/data/meta.properties"
+    fi
+  done
   {
     kafka_settings "$folder/data" "$port" "${FLASHSALE_SERVERS_KAFKA_CONTROLLER_PORT:-$((port + 1))}"
     printf '%s\n' "$@"

@@ -32,19 +32,18 @@ func (twins secretFiles) Apply(k *kong.Kong) error {
 }
 
 func (twins secretFiles) add(node *kong.Node) {
-	for _, flag := range node.Flags {
+	for _, flag := range slices.Clone(node.Flags) {
 		if !flag.Tag.Has("secret") {
 			continue
 		}
 		envs, path := []string{flag.Envs[0] + "_FILE"}, reflect.ValueOf(new(string)).Elem()
-		twin := &kong.Flag{Hidden: true, PlaceHolder: "FILE", Envs: envs}
+		twin := &kong.Flag{Group: flag.Group, PlaceHolder: "FILE", Envs: envs}
 		twin.Value = &kong.Value{
-			Flag: twin, Name: flag.Name + "-file", Tag: &kong.Tag{Envs: envs}, Target: path,
+			Flag: twin, Name: flag.Name + "-file", Help: "The same, from a file.", Tag: &kong.Tag{Envs: envs}, Target: path,
 			Mapper: kong.NewRegistry().RegisterDefaults().ForValue(path),
 		}
-		flag.Help += " Or give --" + twin.Name + "."
 		flag.Mapper = discreet(flag.Mapper, len(node.Positional)+len(node.Children) > 0)
-		twins[flag], node.Flags = twin, append(node.Flags, twin)
+		twins[flag], node.Flags = twin, slices.Insert(node.Flags, slices.Index(node.Flags, flag)+1, twin)
 	}
 	for _, child := range node.Children {
 		twins.add(child)

@@ -48,6 +48,17 @@ func (b *Books) ArchiveOrders(ctx context.Context, lane int, itemID string, befo
 	return len(ids), err
 }
 
+// HasOldEntries reports whether PruneEntries would find any from before a time, if nothing held it back.
+func (b *Books) HasOldEntries(ctx context.Context, lane int, before time.Time) (old bool, err error) {
+	err = b.query(ctx, func(db *gorm.DB) error {
+		var oldest []time.Time
+		err := db.Model(&entryRow{}).Where("lane = ?", lane).Order("seq").Limit(2).Pluck("created_at", &oldest).Error
+		old = len(oldest) == 2 && oldest[0].Before(before)
+		return err
+	})
+	return old, err
+}
+
 // PruneEntries removes up to limit of a lane's oldest entries that are from before a time and not
 // after the entry through, and says how many. The newest stays, so that a reader always meets the gap.
 func (b *Books) PruneEntries(ctx context.Context, lane int, before time.Time, through int64, limit int) (pruned int, err error) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/glebarez/sqlite"
@@ -33,10 +34,13 @@ type Books struct {
 	db       *gorm.DB
 	pool     *sql.DB
 	embedded bool
+	// replica is nil where searches read the primary.
+	replica *sql.DB
+	id      atomic.Value
 }
 
-// OpenMySQL connects, and adds to the DSN the parameters that the books rely on.
-func OpenMySQL(ctx context.Context, dsn string) (*Books, error) {
+// mysqlConfig adds to the DSN the parameters that the books rely on.
+func mysqlConfig(dsn string) (*driver.Config, error) {
 	config, err := driver.ParseDSN(dsn)
 	if err != nil || config.DBName == "" {
 		// The driver's own message may quote the password.
@@ -48,24 +52,41 @@ func OpenMySQL(ctx context.Context, dsn string) (*Books, error) {
 	params := map[string]string{"wait_timeout": fmt.Sprint(silenceTimeout.Seconds())}
 	maps.Copy(params, config.Params)
 	config.Params = params
-	if err := config.Apply(driver.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
-		return nil, err
+	return config, config.Apply(driver.Charset("utf8mb4", "utf8mb4_bin"))
+}
+
+func newPool(dsn string) (pool *sql.DB, address string, err error) {
+	config, err := mysqlConfig(dsn)
+	if err != nil {
+		return nil, "", err
 	}
 	connector, err := driver.NewConnector(config)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	pool := sql.OpenDB(connector)
+	pool = sql.OpenDB(connector)
 	pool.SetMaxOpenConns(maxConnections)
 	pool.SetMaxIdleConns(maxConnections)
 	pool.SetConnMaxIdleTime(silenceTimeout * 2 / 3)
+	return pool, config.Addr, nil
+}
 
+func dialectorOf(pool *sql.DB) gorm.Dialector {
+	return mysql.New(mysql.Config{Conn: pool, SkipInitializeWithVersion: true})
+}
+
+// OpenMySQL connects.
+func OpenMySQL(ctx context.Context, dsn string) (*Books, error) {
+	pool, address, err := newPool(dsn)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	if err := pool.PingContext(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot reach MySQL at %s: %w", config.Addr, err), pool.Close())
+		return nil, errors.Join(fmt.Errorf("cannot reach MySQL at %s: %w", address, err), pool.Close())
 	}
-	return open(mysql.New(mysql.Config{Conn: pool, SkipInitializeWithVersion: true}), false)
+	return open(dialectorOf(pool), false)
 }
 
 // OpenSQLite opens or creates the embedded books. It locks the file, since a second process would
@@ -96,7 +117,12 @@ func open(dialector gorm.Dialector, embedded bool) (*Books, error) {
 func (b *Books) SQL() *sql.DB { return b.pool }
 
 // Close drops the connections.
-func (b *Books) Close() error { return b.pool.Close() }
+func (b *Books) Close() error {
+	if b.replica != nil {
+		_ = b.replica.Close()
+	}
+	return b.pool.Close()
+}
 
 // query gives work a bounded time.
 func (b *Books) query(ctx context.Context, work func(db *gorm.DB) error) error {

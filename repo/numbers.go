@@ -31,9 +31,9 @@ type Numbers struct {
 // NewNumbers takes the first two segments.
 func (b *Books) NewNumbers(ctx context.Context) (n *Numbers, err error) {
 	n = &Numbers{books: b, hungry: make(chan struct{}, 1)}
-	if n.next, err = b.takeSegment(ctx); err == nil {
+	if n.next, err = b.takeSegment(ctx, 0); err == nil {
 		n.end = n.next + segmentSize
-		n.ahead, err = b.takeSegment(ctx)
+		n.ahead, err = b.takeSegment(ctx, 0)
 	}
 	return n, err
 }
@@ -63,7 +63,7 @@ func (n *Numbers) Run(ctx context.Context, logger *slog.Logger) {
 		case <-n.hungry:
 		case <-retry:
 		}
-		first, err := n.books.takeSegment(ctx)
+		first, err := n.books.takeSegment(ctx, 0)
 		if err != nil {
 			logger.WarnContext(ctx, "cannot take the next segment of order ids", "error", err)
 			retry = time.After(2 * time.Second)
@@ -75,23 +75,38 @@ func (n *Numbers) Run(ctx context.Context, logger *slog.Logger) {
 	}
 }
 
-func (b *Books) takeSegment(ctx context.Context) (first int64, err error) {
+// takeSegment returns the first number, at least from, of a segment that nobody else gets.
+func (b *Books) takeSegment(ctx context.Context, from int64) (first int64, err error) {
 	err = b.query(ctx, func(db *gorm.DB) error {
 		for {
-			var row settingRow
-			if err := setting(db, settingNextID).Take(&row).Error; err != nil {
+			stored, err := readSettings(db)
+			if err != nil {
 				return err
+			} else if Stage(stored[settingStage]) == retired {
+				return errRetired
 			}
-			stored, err := strconv.ParseInt(row.Setting, 10, 64)
+			next, err := strconv.ParseInt(stored[settingNextID], 10, 64)
 			if err != nil {
 				return err
 			}
-			first = max(stored, (time.Now().UnixMilli()-floorEpoch)*floorPerMilli)
-			update := setting(db, settingNextID).Where("setting = ?", row.Setting).Update("setting", strconv.FormatInt(first+segmentSize, 10))
+			first = onStripe(max(from, next, (time.Now().UnixMilli()-floorEpoch)*floorPerMilli), stored[settingStripe])
+			update := setting(db, settingNextID).Where("setting = ?", stored[settingNextID]).Update("setting", strconv.FormatInt(first+segmentSize, 10))
 			if err := moved(update); !errors.Is(err, ErrMoved) {
 				return err
 			}
 		}
 	})
 	return first, err
+}
+
+// onStripe rounds up to an even segment for stripe "0", and to an odd one for "1". Books that never moved have no stripe.
+func onStripe(number int64, stripe string) int64 {
+	if stripe == "" {
+		return number
+	}
+	segment := (number + segmentSize - 1) / segmentSize
+	if strconv.FormatInt(segment%2, 10) != stripe {
+		segment++
+	}
+	return segment * segmentSize
 }

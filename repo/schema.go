@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strconv"
@@ -22,6 +23,11 @@ const (
 	settingLanes     = "lanes"
 	settingNamespace = "namespace"
 	settingNextID    = "next_order_number"
+	settingID        = "id"
+	// These three are a move's.
+	settingStage  = "stage"
+	settingSource = "moved_from"
+	settingStripe = "order_number_stripe"
 
 	errNoSuchTable = 1146
 )
@@ -60,65 +66,92 @@ func (b *Books) Migrate(ctx context.Context, namespace string, lanes int) (int, 
 	first := []settingRow{
 		{Name: settingLanes, Setting: strconv.Itoa(cmp.Or(lanes, defaultLanes))},
 		{Name: settingNamespace, Setting: namespace}, {Name: settingNextID, Setting: "1"}, {Name: settingSchema, Setting: "0"},
+		{Name: settingID, Setting: rand.Text()},
 	}
 	if err := db.Clauses(keepExisting).Create(first).Error; err != nil {
 		return 0, err
 	}
-	lanes, version, err := readLayout(db, namespace, lanes)
+	l, err := b.layout(ctx, namespace, lanes)
 	if err != nil {
 		return 0, err
 	}
-	for lane := range lanes {
+	for lane := range l.lanes {
 		if err := db.Clauses(keepExisting).Create(&laneRow{Lane: lane, Hash: chain.Genesis().Hash}).Error; err != nil {
 			return 0, err
 		}
 	}
-	if version == migrations.Version {
-		return lanes, nil
+	if l.version == migrations.Version {
+		return l.lanes, nil
 	}
 	// Last, so that `serve` never starts on half of this.
-	return lanes, setting(db, settingSchema).Update("setting", strconv.Itoa(migrations.Version)).Error
+	return l.lanes, setting(db, settingSchema).Update("setting", strconv.Itoa(migrations.Version)).Error
 }
 
 // CheckSchema returns the number of lanes, and refuses books that this release or these settings do not fit.
 func (b *Books) CheckSchema(ctx context.Context, namespace string, wantLanes int) (lanes int, err error) {
-	err = b.query(ctx, func(db *gorm.DB) (err error) {
-		var version int
-		if lanes, version, err = readLayout(db, namespace, wantLanes); err == nil && version < migrations.Version {
-			return errNotMigrated
-		}
-		return err
-	})
-	return lanes, err
+	l, err := b.layout(ctx, namespace, wantLanes)
+	return l.lanes, cmp.Or(err, l.current(), l.stage().usable())
+}
+
+// ID tells these books and their replicas from all others. It is known after Migrate or CheckSchema.
+func (b *Books) ID() string {
+	id, _ := b.id.Load().(string)
+	return id
 }
 
 func setting(db *gorm.DB, name string) *gorm.DB {
 	return db.Model(&settingRow{}).Where("lane = 0 AND name = ?", name)
 }
 
-func readLayout(db *gorm.DB, namespace string, wantLanes int) (lanes, version int, err error) {
+func readSettings(db *gorm.DB) (map[string]string, error) {
 	var rows []settingRow
-	err = db.Where("lane = 0").Find(&rows).Error
+	err := db.Where("lane = 0").Find(&rows).Error
 	if failure, ok := errors.AsType[*driver.MySQLError](err); (ok && failure.Number == errNoSuchTable) || (err == nil && len(rows) == 0) {
-		return 0, 0, errNotMigrated
-	} else if err != nil {
-		return 0, 0, err
+		return nil, errNotMigrated
 	}
 	stored := map[string]string{}
 	for _, row := range rows {
 		stored[row.Name] = row.Setting
 	}
-	lanes, lanesErr := strconv.Atoi(stored[settingLanes])
-	version, versionErr := strconv.Atoi(stored[settingSchema])
+	return stored, err
+}
+
+// layout is the settings table, read and checked.
+type layout struct {
+	lanes, version int
+	stored         map[string]string
+}
+
+func (l layout) stage() Stage { return Stage(l.stored[settingStage]) }
+
+func (l layout) current() error {
+	if l.version < migrations.Version || l.stored[settingID] == "" {
+		return errNotMigrated
+	}
+	return nil
+}
+
+func (b *Books) layout(ctx context.Context, namespace string, wantLanes int) (l layout, err error) {
+	err = b.query(ctx, func(db *gorm.DB) (err error) {
+		l.stored, err = readSettings(db)
+		return err
+	})
+	if err != nil {
+		return l, err
+	}
+	b.id.Store(l.stored[settingID])
+	var lanesErr, versionErr error
+	l.lanes, lanesErr = strconv.Atoi(l.stored[settingLanes])
+	l.version, versionErr = strconv.Atoi(l.stored[settingSchema])
 	switch {
 	case lanesErr != nil || versionErr != nil:
 		err = fmt.Errorf("the settings table is damaged: %w", cmp.Or(lanesErr, versionErr))
-	case version > migrations.Version:
-		err = fmt.Errorf("the tables have version %d, and this release knows only %d: upgrade flashsale", version, migrations.Version)
-	case stored[settingNamespace] != namespace:
-		err = fmt.Errorf("these books belong to --namespace %s, not %s: use that, or another database", stored[settingNamespace], namespace)
-	case wantLanes != 0 && wantLanes != lanes:
-		err = fmt.Errorf("these books have %d lanes, which cannot be changed to --lanes %d", lanes, wantLanes)
+	case l.version > migrations.Version:
+		err = fmt.Errorf("the tables have version %d, and this release knows only %d: upgrade flashsale", l.version, migrations.Version)
+	case l.stored[settingNamespace] != namespace:
+		err = fmt.Errorf("these books belong to --namespace %s, not %s: use that, or another database", l.stored[settingNamespace], namespace)
+	case wantLanes != 0 && wantLanes != l.lanes:
+		err = fmt.Errorf("these books have %d lanes, which cannot be changed to --lanes %d", l.lanes, wantLanes)
 	}
-	return lanes, version, err
+	return l, err
 }

@@ -30,20 +30,18 @@ func (b *Books) SearchOrders(ctx context.Context, filter OrderFilter, after Plac
 	if filter.Status == 0 && filter.UserID == "" && filter.PaymentRef == "" {
 		statuses = sale.Statuses()
 	}
-	err = b.query(ctx, func(db *gorm.DB) error {
-		return b.snapshot(db, func(tx *gorm.DB) error {
-			for _, table := range orderTables {
-				for _, status := range statuses {
-					var rows []orderRow
-					filter.Status = status
-					if err := b.searchQuery(tx, table, filter, after).Limit(limit).Find(&rows).Error; err != nil {
-						return err
-					}
-					orders = append(orders, ordersOf(rows)...)
+	err = b.search(ctx, func(tx *gorm.DB) error {
+		for _, table := range orderTables {
+			for _, status := range statuses {
+				var rows []orderRow
+				filter.Status = status
+				if err := b.searchQuery(tx, table, filter, after).Limit(limit).Find(&rows).Error; err != nil {
+					return err
 				}
+				orders = append(orders, ordersOf(rows)...)
 			}
-			return nil
-		})
+		}
+		return nil
 	})
 	slices.SortFunc(orders, func(x, y sale.Order) int {
 		return cmp.Or(cmp.Compare(x.CreatedAt, y.CreatedAt), cmp.Compare(x.ID.Lane(), y.ID.Lane()), cmp.Compare(x.ID, y.ID))
@@ -144,7 +142,7 @@ func (b *Books) BuyerOrders(ctx context.Context, lane int, itemID, userID string
 // Refunds returns a page of the refund list, oldest first, of one item or of all.
 func (b *Books) Refunds(ctx context.Context, itemID string, after Place, limit int) ([]sale.Refund, error) {
 	var rows []refundRow
-	err := b.query(ctx, func(db *gorm.DB) error {
+	err := b.search(ctx, func(db *gorm.DB) error {
 		if itemID != "" {
 			db = db.Where("item_id = ?", itemID)
 		}

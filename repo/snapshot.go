@@ -34,6 +34,9 @@ func (b *Books) ReadLane(ctx context.Context, lane int, read func(*Snapshot) err
 	})
 }
 
+// KeepAlive stops MySQL from dropping a snapshot whose reader is busy elsewhere.
+func (s *Snapshot) KeepAlive() error { return s.tx.Exec("SELECT 1").Error }
+
 // Items reads the lane's items, or only the one named.
 func (s *Snapshot) Items(only string) ([]Item, error) {
 	query := s.tx.Where("lane = ?", s.lane)
@@ -81,21 +84,19 @@ func (s *Snapshot) Stream(itemIDs []string, sink Sink) error {
 	return nil
 }
 
-// Recount adds up what the orders of some items hold and have bought.
+// Recount adds up what the orders of some open items hold and have bought.
 func (s *Snapshot) Recount(itemIDs []string) (map[string]sale.Counts, error) {
 	counts := map[string]sale.Counts{}
 	for ids := range slices.Chunk(itemIDs, chunkRows) {
-		for _, table := range orderTables {
-			var sum orderRow
-			query := s.tx.Table(table).Select("item_id, status, restocked, SUM(quantity)").
-				Where("lane = ? AND item_id IN ?", s.lane, ids).Group("item_id, status, restocked")
-			err := scan(query, []any{&sum.ItemID, &sum.Status, &sum.Restocked, &sum.Quantity}, func() {
-				order := sum.order()
-				counts[sum.ItemID] = counts[sum.ItemID].Plus(order.Takes())
-			})
-			if err != nil {
-				return nil, err
-			}
+		var sum orderRow
+		query := s.tx.Model(&sum).Select("item_id, status, restocked, SUM(quantity)").
+			Where("lane = ? AND item_id IN ?", s.lane, ids).Group("item_id, status, restocked")
+		err := scan(query, []any{&sum.ItemID, &sum.Status, &sum.Restocked, &sum.Quantity}, func() {
+			order := sum.order()
+			counts[sum.ItemID] = counts[sum.ItemID].Plus(order.Takes())
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return counts, nil

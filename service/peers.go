@@ -15,6 +15,9 @@ const peerTimeout = 1500 * time.Millisecond
 // note is what a process tells the others at each roll call.
 type note struct {
 	Roles Roles `json:"roles"`
+	// Books names the database that the process uses. Two are in use while the books move.
+	Books    string `json:"books,omitempty"`
+	Webhooks bool   `json:"webhooks,omitempty"`
 	// Clock is the process's time. It also makes each note differ from the last, which is the sign of life.
 	Clock int64 `json:"clock"`
 	// Rebuilding lists the lanes whose rebuild waits for a consumer.
@@ -35,14 +38,14 @@ type peer struct {
 type peers struct {
 	self string
 
-	mu                  sync.RWMutex
-	own                 note
-	others              map[string]peer
-	relayers, consumers []string
+	mu                              sync.RWMutex
+	own                             note
+	others                          map[string]peer
+	relayers, consumers, deliverers []string
 }
 
-func (p *peers) init(self string, roles Roles) {
-	p.self, p.own.Roles, p.others = self, roles, map[string]peer{}
+func (p *peers) init(self string, own note) {
+	p.self, p.own, p.others = self, own, map[string]peer{}
 }
 
 func (p *peers) owns(names *[]string, lane int) bool {
@@ -54,6 +57,8 @@ func (p *peers) owns(names *[]string, lane int) bool {
 func (p *peers) relays(lane int) bool { return p.owns(&p.relayers, lane) }
 
 func (p *peers) consumes(lane int) bool { return p.owns(&p.consumers, lane) }
+
+func (p *peers) delivers(lane int) bool { return p.owns(&p.deliverers, lane) }
 
 func (p *peers) setRebuilding(lane int, waits bool) {
 	p.mu.Lock()
@@ -110,14 +115,18 @@ func (p *peers) hear(notes map[string]string) (gone []string, alone bool) {
 			delete(p.others, name)
 		}
 	}
-	p.relayers, p.consumers = nil, nil
+	p.relayers, p.consumers, p.deliverers = nil, nil, nil
 	all := p.liveLocked()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if all[name].Roles.Relay {
 			p.relayers = append(p.relayers, name)
 		}
-		if all[name].Roles.Consumer {
+		// Each database needs every lane consumed, but an event needs only one delivery.
+		if all[name].Roles.Consumer && all[name].Books == p.own.Books {
 			p.consumers = append(p.consumers, name)
+		}
+		if all[name].Roles.Consumer && all[name].Webhooks {
+			p.deliverers = append(p.deliverers, name)
 		}
 	}
 	return gone, len(p.others) == 0

@@ -28,7 +28,7 @@ func (s *Service) SearchOrders(ctx context.Context, filter repo.OrderFilter, pag
 		return Page[Order]{}, err
 	}
 	var orders []sale.Order
-	err = s.askBooks(ctx, func() (err error) {
+	err = s.searchBooks(ctx, func() (err error) {
 		orders, err = s.books.SearchOrders(ctx, filter, after, page.Limit+1)
 		return err
 	})
@@ -44,7 +44,7 @@ func (s *Service) Refunds(ctx context.Context, itemID string, page PageRequest) 
 		return Page[sale.Refund]{}, err
 	}
 	var refunds []sale.Refund
-	err = s.askBooks(ctx, func() (err error) {
+	err = s.searchBooks(ctx, func() (err error) {
 		refunds, err = s.books.Refunds(ctx, itemID, after, page.Limit+1)
 		return err
 	})

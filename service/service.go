@@ -61,6 +61,8 @@ type Service struct {
 	reloads                 []*rate.Limiter
 	// These share out the books' connections, so that no kind of work can take them all.
 	applying, loading, querying, auditing, delivering slots
+	// searching is fewer than querying, so that a replica that hangs leaves room for the reads that decide.
+	searching slots
 
 	rejected atomic.Int64
 }
@@ -71,8 +73,9 @@ func New(config Config, live *stock.Store, log Log, books *repo.Books) *Service 
 		config: config, lanes: live.Lanes, stock: live, log: log, books: books,
 		applyPace: mq.NewPacer(config.ApplyRate), recoveryPace: mq.NewPacer(config.RecoveryRate), reloads: newReloadLimits(live.Lanes),
 		applying: make(slots, 6), loading: make(slots, 4), querying: make(slots, 8), auditing: make(slots, 1), delivering: make(slots, 2),
+		searching: make(slots, 6),
 	}
-	s.peers.init(live.Process(), config.Roles)
+	s.peers.init(live.Process(), note{Roles: config.Roles, Books: books.ID(), Webhooks: config.Webhooks != nil})
 	return s
 }
 

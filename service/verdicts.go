@@ -96,10 +96,20 @@ func outage(err error) error {
 
 // askBooks runs a request's query, or refuses soon when many already run.
 func (s *Service) askBooks(ctx context.Context, query func() error) error {
+	return s.querying.doSoon(ctx, query)
+}
+
+// searchBooks is askBooks for a query that a replica may answer.
+func (s *Service) searchBooks(ctx context.Context, query func() error) error {
+	return s.searching.doSoon(ctx, func() error { return s.askBooks(ctx, query) })
+}
+
+// doSoon refuses where no slot comes free within a second.
+func (s slots) doSoon(ctx context.Context, query func() error) error {
 	waiting, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	ran := false
-	err := s.querying.do(waiting, func() error {
+	err := s.do(waiting, func() error {
 		ran = true
 		return query()
 	})

@@ -42,7 +42,7 @@ type deliverer struct {
 func (d *deliverer) run(ctx context.Context) {
 	d.trouble = trouble{logger: d.config.Logger.With("lane", d.lane), what: "webhook delivery"}
 	for pause(ctx, tick) {
-		for target := d.watched(d.lane).Seq; target != d.seen && d.peers.consumes(d.lane); {
+		for target := d.watched(d.lane).Seq; target != d.seen && d.peers.delivers(d.lane); {
 			more, err := d.pass(ctx)
 			if !errors.Is(err, errHandedOver) {
 				d.note(ctx, err)
@@ -110,7 +110,7 @@ func (d *deliverer) deliver(ctx context.Context, event *repo.FeedEvent) error {
 	waits := backoff.NewExponentialBackOff()
 	waits.MaxInterval = maxDeliveryWait
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		if !d.peers.consumes(d.lane) {
+		if !d.peers.delivers(d.lane) {
 			return struct{}{}, backoff.Permanent(errHandedOver)
 		}
 		return struct{}{}, d.config.Webhooks.Send(ctx, EventView(event))

@@ -4,6 +4,7 @@ package api
 import (
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -32,6 +33,7 @@ type Config struct {
 type server struct {
 	Config
 	outageLog rate.Sometimes
+	uploading sync.Mutex
 }
 
 // New returns the handler of all routes.
@@ -47,7 +49,7 @@ func New(config Config) http.Handler {
 	}
 	r.Use(s.measure)
 	s.applyTo(r)
-	r.NoRoute(func(c *gin.Context) { s.fail(c, sale.Refuse(sale.RouteNotFound, "there is no such route")) })
+	r.NoRoute(s.noRoute)
 	r.NoMethod(func(c *gin.Context) {
 		s.fail(c, sale.Refuse(sale.MethodNotAllowed, "the route does not take this method"))
 	})
@@ -58,8 +60,13 @@ func New(config Config) http.Handler {
 	if s.Sells {
 		s.shopRoutes(r.Group("/v1"))
 		s.adminRoutes(r.Group("/v1/admin"))
+		s.consoleRoutes(r)
 	}
 	return r
+}
+
+func (s *server) noRoute(c *gin.Context) {
+	s.fail(c, sale.Refuse(sale.RouteNotFound, "there is no such route"))
 }
 
 func (s *server) shopRoutes(r gin.IRoutes) {
@@ -83,6 +90,7 @@ func (s *server) adminRoutes(r gin.IRoutes) {
 	admin(http.MethodPost, "/items/:item/pause", s.setPhase(sale.Paused))
 	admin(http.MethodPost, "/items/:item/resume", s.setPhase(sale.Running))
 	admin(http.MethodPost, "/items/:item/close", s.setPhase(sale.Closed))
+	admin(http.MethodPost, "/stock-files", s.loadStockFile)
 	admin(http.MethodGet, "/hot-items", s.hotItems)
 	admin(http.MethodGet, "/answers", s.answers)
 	admin(http.MethodGet, "/pipeline", s.pipeline)

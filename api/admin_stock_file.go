@@ -1,0 +1,146 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"flashsale/internal/auth"
+	"flashsale/internal/preload"
+	"flashsale/internal/sale"
+	"flashsale/internal/stockfile"
+)
+
+// uploadTimeout replaces the server's own, which is meant for small bodies.
+const uploadTimeout = 2 * time.Minute
+
+var errUploading = sale.Refuse(sale.Overloaded, "another stock file is being read; repeat the request")
+
+// stockFileReport is a plan whose lists are cut to the request's limit. Counts covers the whole file.
+type stockFileReport struct {
+	preload.Plan
+	Counts map[string]int `json:"counts"`
+	Loaded int            `json:"loaded"`
+}
+
+// loadStockFile takes one file at a time, since each is held in memory.
+func (s *server) loadStockFile(c *gin.Context, _ auth.Caller) error {
+	query, err := readStockFileQuery(c)
+	if err != nil {
+		return err
+	}
+	if !s.uploading.TryLock() {
+		return errUploading
+	}
+	defer s.uploading.Unlock()
+	file, err := readStockFile(c, query.Options)
+	if err != nil {
+		return err
+	}
+
+	ctx, items := c.Request.Context(), s.Service.PreloadCatalog()
+	plan, err := preload.NewPlan(ctx, items, file)
+	if err != nil {
+		return err
+	}
+	report := summarize(plan, query.limit)
+	if !query.dryRun {
+		if err := plan.Err(); err != nil {
+			return badFile(sale.InvalidField, err)
+		}
+		report.Loaded, err = plan.Load(ctx, items, nil)
+	}
+	if refusal, ok := errors.AsType[*sale.Refusal](err); ok {
+		return badFile(refusal.Code, err) // The whole text names the line, and says how far the load came.
+	} else if err == nil {
+		reply(c, http.StatusOK, &report)
+	}
+	return err
+}
+
+func badFile(code sale.Code, cause error) error {
+	return &sale.Refusal{Code: code, Field: "file", Detail: cause.Error()}
+}
+
+func readStockFile(c *gin.Context, options stockfile.Options) (*stockfile.File, error) {
+	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(uploadTimeout)) // Some writers have no deadline.
+	body, err := io.ReadAll(io.LimitReader(c.Request.Body, stockfile.MaxBytes+1))
+	if err != nil {
+		return nil, sale.Refuse(sale.MalformedRequest, "the file did not arrive whole")
+	}
+	file, err := stockfile.Read(bytes.NewReader(body), options)
+	switch {
+	case errors.Is(err, stockfile.ErrTooLarge):
+		return nil, badFile(sale.BodyTooLarge, err)
+	case err != nil:
+		return nil, badFile(sale.InvalidField, err)
+	}
+	return file, nil
+}
+
+func summarize(plan *preload.Plan, limit int) stockFileReport {
+	report := stockFileReport{Plan: *plan, Counts: map[string]int{"skipped": len(plan.Skipped), "bad": len(plan.Bad)}}
+	for _, action := range []preload.Action{preload.Create, preload.Update, preload.Leave} {
+		report.Counts[string(action)] = plan.Count(action)
+	}
+	report.Steps = plan.Steps[:min(limit, len(plan.Steps))]
+	report.Skipped = plan.Skipped[:min(limit, len(plan.Skipped))]
+	report.Bad = plan.Bad[:min(limit, len(plan.Bad))]
+	return report
+}
+
+type stockFileQuery struct {
+	stockfile.Options
+	dryRun bool
+	limit  int
+}
+
+// readStockFileQuery takes what `flashsale preload` takes as flags.
+func readStockFileQuery(c *gin.Context) (query stockFileQuery, err error) {
+	const columnSuffix = "_column"
+	names := []string{"dry_run", "location", "timezone", "per_user_limit", "hold_seconds", "starts_at", "ends_at"}
+	for _, field := range stockfile.Fields {
+		names = append(names, string(field)+columnSuffix)
+	}
+	q := readQuery(c, names...)
+	query.limit, query.Location, query.Columns = q.page().Limit, q.values.Get("location"), map[stockfile.Field]string{}
+	for name := range q.values {
+		if field, ok := strings.CutSuffix(name, columnSuffix); ok && q.values.Get(name) != "" {
+			query.Columns[stockfile.Field(field)] = q.values.Get(name)
+		}
+	}
+	// A bare ?dry_run is refused, lest it be read as false and load the file.
+	if query.dryRun, err = strconv.ParseBool(q.values.Get("dry_run")); err != nil && q.values.Has("dry_run") {
+		q.fail(sale.Invalid("dry_run", "must be true or false"))
+	}
+	if zone := q.values.Get("timezone"); zone != "" {
+		if query.Timezone, err = time.LoadLocation(zone); err != nil {
+			q.fail(sale.Invalid("timezone", "must be a name such as Europe/Berlin"))
+		}
+	}
+	query.Defaults.PerUserLimit = q.positive("per_user_limit", sale.MaxTotal)
+	query.Defaults.HoldSeconds = q.positive("hold_seconds", sale.MaxHoldSeconds)
+	if at := q.moment("starts_at"); at != 0 {
+		query.Defaults.StartsAt = new(time.UnixMilli(at).UTC())
+	}
+	if at := q.moment("ends_at"); at != 0 {
+		query.Defaults.EndsAt = new(time.UnixMilli(at).UTC())
+	}
+	return query, q.err
+}
+
+// positive gives 0 for a parameter that is left out.
+func (q *queryReader) positive(name string, most int64) int64 {
+	text := q.values.Get(name)
+	n, err := strconv.ParseInt(text, 10, 64)
+	if text != "" && (err != nil || n < 1 || n > most) {
+		q.fail(sale.Invalid(name, "must be a whole number from 1 to %d", most))
+	}
+	return n
+}

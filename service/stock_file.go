@@ -1,0 +1,68 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"flashsale/internal/preload"
+	"flashsale/internal/sale"
+	"flashsale/internal/wire"
+)
+
+const itemsPerRead = 1000
+
+var errNotLogged = sale.Refuse(sale.Unavailable, "the log has not taken the item")
+
+// PreloadCatalog lets a stock file be planned and loaded in this process, as the command does over HTTP.
+func (s *Service) PreloadCatalog() preload.Catalog { return localCatalog{s} }
+
+type localCatalog struct{ sales *Service }
+
+func (l localCatalog) Items(ctx context.Context) iter.Seq2[wire.Item, error] {
+	return func(yield func(wire.Item, error) bool) {
+		for request := (PageRequest{Limit: itemsPerRead}); ; {
+			page, err := l.sales.Items(ctx, request)
+			if err != nil {
+				yield(wire.Item{}, err)
+				return
+			}
+			for i := range page.Rows {
+				if !yield(page.Rows[i].View(), nil) {
+					return
+				}
+			}
+			if request.Cursor = page.Next; page.Next == "" {
+				return
+			}
+		}
+	}
+}
+
+func (l localCatalog) PutItem(_ context.Context, id string, put wire.PutItem) (wire.Item, error) {
+	settings := sale.Settings{
+		Name: put.Name, PerUserLimit: put.PerUserLimit, HoldSeconds: put.HoldSeconds, Challenge: put.Challenge, Rehearsal: put.Rehearsal,
+	}
+	var startErr, endErr error
+	settings.StartsAt, startErr = optionalMillis("starts_at", put.StartsAt)
+	settings.EndsAt, endErr = optionalMillis("ends_at", put.EndsAt)
+	if err := errors.Join(startErr, endErr); err != nil {
+		return wire.Item{}, err
+	}
+	for _, wave := range put.Waves {
+		settings.Waves = append(settings.Waves, sale.Wave{At: wave.At.UnixMilli(), Stock: wave.Stock})
+	}
+	item, err := l.sales.PutItem(id, put.Stock, settings)
+	if err == nil && !item.Durable {
+		err = errNotLogged
+	}
+	return item.View(), err
+}
+
+func optionalMillis(field string, t *time.Time) (int64, error) {
+	if t == nil {
+		return 0, nil
+	}
+	return sale.CheckTime(field, *t)
+}

@@ -30,7 +30,10 @@ type laneAudit struct {
 	only string
 	// everyRecord compares each order and buyer too, not just the items.
 	everyRecord bool
+	// nameStrays also looks for orders that only Redis has, which takes a scan of the whole lane.
+	nameStrays bool
 
+	comparison  *stock.Comparison
 	cursor      repo.Cursor
 	booked      map[string]repo.Item
 	recount     map[string]sale.Counts
@@ -56,6 +59,13 @@ func (a *laneAudit) run(ctx context.Context) (items []wire.ItemAudit, problems [
 	if err := a.books.ReadLane(ctx, a.lane, func(s *repo.Snapshot) error { return a.readBooks(ctx, s) }); err != nil {
 		return nil, nil, err
 	}
+	if a.nameStrays {
+		strays, err := a.comparison.Strays(liveIDs(slices.Collect(maps.Values(a.booked))))
+		if err != nil {
+			return nil, nil, err
+		}
+		a.mismatches = append(strays, a.mismatches...)
+	}
 	if a.live, err = a.stock.Inspect(ctx, a.lane, a.only); err != nil {
 		return nil, nil, err
 	} else if a.live.Token != before.Token {
@@ -79,6 +89,9 @@ func (a *laneAudit) run(ctx context.Context) (items []wire.ItemAudit, problems [
 	if a.everyRecord && a.only == "" && a.live.Orders > a.wantOrders {
 		problems = append(problems, fmt.Sprintf("lane %d: Redis has %d orders that neither MySQL nor the log has", a.lane, a.live.Orders-a.wantOrders))
 	}
+	if a.everyRecord && !a.nameStrays && (len(problems) > 0 || slices.ContainsFunc(items, func(item wire.ItemAudit) bool { return !item.OK })) {
+		return (&laneAudit{Service: a.Service, lane: a.lane, only: a.only, everyRecord: true, nameStrays: true}).run(ctx)
+	}
 	return items, problems, nil
 }
 
@@ -99,12 +112,12 @@ func (a *laneAudit) readBooks(ctx context.Context, snapshot *repo.Snapshot) erro
 	if a.recount, err = snapshot.Recount(liveIDs(items)); err != nil || !a.everyRecord {
 		return err
 	}
-	comparison := a.stock.Compare(ctx, a.lane)
-	if err := snapshot.Stream(liveIDs(items), comparison); err != nil {
+	a.comparison = a.stock.Compare(ctx, a.lane)
+	if err := snapshot.Stream(liveIDs(items), a.comparison); err != nil {
 		return err
 	}
-	a.wantOrders = comparison.Orders
-	a.mismatches, err = comparison.Finish()
+	a.wantOrders = int64(len(a.comparison.Orders))
+	a.mismatches, err = a.comparison.Finish()
 	return err
 }
 

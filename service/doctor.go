@@ -3,7 +3,9 @@ package service
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"flashsale/internal/wire"
@@ -13,6 +15,7 @@ import (
 )
 
 const (
+	doctorTimeout = 10 * time.Second
 	maxClockSkew  = time.Second
 	maxLag        = 30 * time.Second
 	minRetention  = 7 * 24 * time.Hour
@@ -20,11 +23,10 @@ const (
 )
 
 // diagnosis collects the doctor's findings.
-type diagnosis struct{ wire.Diagnosis }
+type diagnosis []wire.Finding
 
 func (d *diagnosis) add(check, level, remedy, format string, args ...any) {
-	d.OK = d.OK && level != "failure"
-	d.Findings = append(d.Findings, wire.Finding{Check: check, Level: level, Detail: fmt.Sprintf(format, args...), Remedy: remedy})
+	*d = append(*d, wire.Finding{Check: check, Level: level, Detail: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 func (d *diagnosis) fine(check, format string, args ...any) { d.add(check, "ok", "", format, args...) }
@@ -37,36 +39,62 @@ func (d *diagnosis) fail(check, remedy, format string, args ...any) {
 	d.add(check, "failure", remedy, format, args...)
 }
 
-// Doctor checks what a sale rests on, and says for each finding what to do.
+// Doctor checks what a sale rests on, and says for each finding what to do. The checks run side by
+// side, so that a store that hangs cannot use up the others' time.
 func (s *Service) Doctor(ctx context.Context) wire.Diagnosis {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, doctorTimeout)
 	defer cancel()
-	d := &diagnosis{wire.Diagnosis{OK: true}}
-	servers, err := s.stock.Servers(ctx)
-	if err != nil {
-		d.fail("redis", "Start Redis, or mend --redis.", "Redis does not answer: %v", err)
-	} else {
-		for i := range servers {
-			d.checkRedis(&servers[i])
-		}
+	checks := []func(context.Context, *diagnosis){s.checkStock, s.checkLog, s.checkBooks, s.checkPipeline}
+	parts := make([]diagnosis, len(checks))
+	var checking sync.WaitGroup
+	for i, check := range checks {
+		checking.Go(func() { check(ctx, &parts[i]) })
 	}
+	checking.Wait()
+	findings := slices.Concat(parts...)
+	return wire.Diagnosis{OK: !slices.ContainsFunc(findings, func(f wire.Finding) bool { return f.Level == "failure" }), Findings: findings}
+}
+
+func (s *Service) checkStock(ctx context.Context, d *diagnosis) {
 	if s.stock.OnLockPath() {
 		d.warn("deduction", "Allow @scripting for the Redis user, and run with --deduct auto.", "batches are decided under the lock, which is as safe but slower")
 	}
+	if _, embedded := s.log.(*mq.Embedded); embedded {
+		return
+	}
+	servers, err := s.stock.Servers(ctx)
+	if err != nil {
+		d.fail("redis", "Start Redis, or mend --redis.", "Redis does not answer: %v", err)
+		return
+	}
+	for i := range servers {
+		d.checkRedis(&servers[i])
+	}
+}
+
+func (s *Service) checkLog(ctx context.Context, d *diagnosis) {
 	if kafka, ok := s.log.(*mq.Kafka); !ok {
-		d.warn("topic", "Use `flashsale serve` for a real sale.", "this is `flashsale dev`: the log and the books are one SQLite file")
+		d.warn("stores", "Use `flashsale serve` for a real sale.", "this is `flashsale dev`: Redis is in the process, and the log and the books are one SQLite file")
 	} else if topic, err := kafka.Settings(ctx); err != nil {
 		d.fail("topic", "Start Kafka, or mend --kafka.", "the topic's settings cannot be read: %v", err)
 	} else {
 		d.checkTopic(topic)
 	}
-	s.checkBooks(ctx, d)
+}
+
+func (s *Service) checkPipeline(ctx context.Context, d *diagnosis) {
 	d.checkProcesses(s.peers.live())
 	d.checkLanes(s.Pipeline(ctx))
-	if audit := s.LatestAudit(); audit.Differences > 0 {
-		d.fail("audit", "Run `flashsale audit`.", "the latest audit found %d differences", audit.Differences)
+	audit := s.LatestAudit()
+	switch age := time.Since(time.UnixMilli(audit.At)).Round(time.Second); {
+	case audit.At == 0:
+	case audit.Differences > 0:
+		d.fail("audit", "Run `flashsale audit`.", "the latest audit, %v ago, found %d differences", age, audit.Differences)
+	case audit.Unchecked > 0:
+		d.warn("audit", "Run `flashsale audit`.", "the latest audit, %v ago, could not compare %d lanes", age, audit.Unchecked)
+	default:
+		d.fine("audit", "the latest audit, %v ago, found no difference", age)
 	}
-	return d.Diagnosis
 }
 
 func (d *diagnosis) checkRedis(server *stock.Server) {
@@ -101,10 +129,17 @@ func (d *diagnosis) checkRedis(server *stock.Server) {
 	}
 
 	if skew := server.ClockAhead.Round(time.Millisecond); skew.Abs() > maxClockSkew {
-		d.warn("clock", "Run NTP on every machine.", "%s, whose clock opens sales and ends holds, is %v ahead of this instance", at, skew)
+		d.warn("clock", "Run NTP on every machine.", "%s, whose clock opens sales and ends holds, is %s this instance", at, aheadOrBehind(skew))
 	} else {
 		d.fine("clock", "%s is within %v of this instance", at, skew.Abs())
 	}
+}
+
+func aheadOrBehind(skew time.Duration) string {
+	if skew < 0 {
+		return skew.Abs().String() + " behind"
+	}
+	return skew.String() + " ahead of"
 }
 
 func (d *diagnosis) checkTopic(t mq.TopicSettings) {
@@ -161,7 +196,7 @@ func (d *diagnosis) checkProcesses(processes map[string]peer) {
 		}
 		// A note is up to a roll call old when it is heard.
 		if skew := time.UnixMilli(process.Clock).Sub(process.heardAt); process.Clock != 0 && skew.Abs() > maxClockSkew+tick {
-			d.warn("clock", "Run NTP on every machine.", "process %s is about %v ahead of this instance", name, skew.Round(time.Second))
+			d.warn("clock", "Run NTP on every machine.", "process %s is about %s this instance", name, aheadOrBehind(skew.Round(time.Second)))
 		}
 	}
 	for _, role := range []struct {
@@ -180,7 +215,7 @@ func (d *diagnosis) checkLanes(lanes []LaneReport) {
 	var closed, unchecked []int
 	var entries int64
 	var lag time.Duration
-	findings := len(d.Findings)
+	findings := len(*d)
 	for lane, report := range lanes {
 		entries, lag = entries+report.Unrecorded, max(lag, report.Lag)
 		switch {
@@ -199,7 +234,7 @@ func (d *diagnosis) checkLanes(lanes []LaneReport) {
 	if len(unchecked) > 0 {
 		d.fail("lanes", "See that Kafka is up, and that the relays reach it.", "lanes %v have not been checked against the log for over a second", unchecked)
 	}
-	if len(d.Findings) == findings {
+	if len(*d) == findings {
 		d.fine("lanes", "all %d are open", len(lanes))
 	}
 	if lag > maxLag {

@@ -3,7 +3,9 @@ package stock
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"flashsale/internal/sale"
 )
@@ -20,8 +22,8 @@ type Mismatch struct {
 // no entry since the books' snapshot touched its buyer.
 type Comparison struct {
 	Image
-	// Orders counts the orders that it was given.
-	Orders int64
+	// Orders holds the ids of the orders that it was given.
+	Orders []int64
 
 	ctx        context.Context // Image's methods read as they go.
 	lane       *lane
@@ -40,6 +42,8 @@ type expectation struct {
 // maxMismatches bounds the memory of an audit whose books are far behind.
 const maxMismatches = 200_000
 
+var errTooManyMismatches = fmt.Errorf("more than %d records differ from the books or have changed since; try again when the books have caught up", maxMismatches)
+
 // Compare starts a comparison. Give it the rows, and then call Finish.
 func (s *Store) Compare(ctx context.Context, number int) *Comparison {
 	c := &Comparison{ctx: ctx, lane: s.lanes[number], expected: map[string][]expectation{}}
@@ -51,7 +55,7 @@ func (c *Comparison) expect(key, field, value string) {
 	k, e := c.keys, expectation{field: field, value: value}
 	switch key {
 	case k.orders:
-		c.Orders++
+		c.Orders = append(c.Orders, integer(field))
 		c.last = ownerOf(value)
 		e.Mismatch = c.last
 	case k.holds:
@@ -95,7 +99,7 @@ func (c *Comparison) flush() {
 			}
 		}
 		if len(c.mismatches) > maxMismatches {
-			c.err = fmt.Errorf("more than %d records differ from the books or have changed since; try again when the books have caught up", maxMismatches)
+			c.err = errTooManyMismatches
 		}
 	}
 	clear(c.expected)
@@ -107,7 +111,7 @@ func (c *Comparison) differs(key string, e *expectation, value any) bool {
 	switch k := c.keys; {
 	case key == k.holds && value == nil:
 		e.What = fmt.Sprintf("order %s is held, but Redis has no deadline for it", e.field)
-	case key == k.orders && describeOrder(e.field, record) != describeOrder(e.field, e.value):
+	case key == k.orders && record != e.value && describeOrder(e.field, record) != describeOrder(e.field, e.value):
 		e.What = fmt.Sprintf("order %s is %s in Redis, and %s in MySQL", e.field, describeOrder(e.field, record), describeOrder(e.field, e.value))
 	case key == k.buyers && (value == nil || parseBuyer(record).units != parseBuyer(e.value).units):
 		e.What = fmt.Sprintf("buyer %q has %d units in Redis, and %d in MySQL", e.UserID, parseBuyer(record).units, parseBuyer(e.value).units)
@@ -125,13 +129,46 @@ func describeOrder(id, record string) string {
 	case err != nil:
 		return "unreadable"
 	}
-	return fmt.Sprintf("%s (%d of %q for %q, keeping %d, payment %q, made %d, due %d)", order.Status, order.Quantity, order.ItemID,
-		order.UserID, -order.Takes().Available, order.PaymentRef, order.CreatedAt, order.ExpiresAt)
+	text := fmt.Sprintf("%s (%d of %q for %q, made %s", order.Status, order.Quantity, order.ItemID, order.UserID, describeTime(order.CreatedAt))
+	if order.ExpiresAt != 0 {
+		text += ", due " + describeTime(order.ExpiresAt)
+	}
+	if order.PaymentRef != "" {
+		text += fmt.Sprintf(", payment %q", order.PaymentRef)
+	}
+	if order.Status == sale.Restocked {
+		text += ", restocked"
+	}
+	return text + ")"
 }
+
+func describeTime(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.RFC3339Nano) }
 
 // Finish returns the mismatches.
 func (c *Comparison) Finish() ([]Mismatch, error) {
 	c.endBuyer()
 	c.flush()
 	return c.mismatches, c.err
+}
+
+// Strays reads all of the lane's orders, after Finish, and returns those of some items that it was not given.
+func (c *Comparison) Strays(itemIDs []string) (strays []Mismatch, err error) {
+	slices.Sort(c.Orders)
+	itemIDs = slices.Sorted(slices.Values(itemIDs))
+	named := map[string]bool{} // A scan may repeat itself.
+	scan := c.lane.store.client.HScan(c.ctx, c.keys.orders, 0, "", scanCount).Iterator()
+	for scan.Next(c.ctx) {
+		id := scan.Val()
+		scan.Next(c.ctx)
+		stray := ownerOf(scan.Val())
+		_, given := slices.BinarySearch(c.Orders, integer(id))
+		if _, wanted := slices.BinarySearch(itemIDs, stray.ItemID); given || !wanted || named[id] {
+			continue
+		}
+		stray.What = fmt.Sprintf("order %s is %s in Redis, and missing in MySQL", id, describeOrder(id, scan.Val()))
+		if named[id], strays = true, append(strays, stray); len(strays) > maxMismatches {
+			return nil, errTooManyMismatches
+		}
+	}
+	return strays, scan.Err()
 }

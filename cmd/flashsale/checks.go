@@ -40,9 +40,9 @@ func (c *auditCommand) Run(ctx context.Context, s *streams) error {
 	case err != nil || ok:
 		return err
 	case c.Repair:
-		return errors.New("differences remain after the repair")
+		return errors.New(`the audit is not clean after the repair; see "flashsale doctor"`)
 	default:
-		return errors.New(`the audit found differences; "flashsale audit --repair" rebuilds the lanes that have them`)
+		return errors.New(`the audit is not clean; where MySQL's orders are right, "flashsale audit --repair" rebuilds the rest from them`)
 	}
 }
 

@@ -29,8 +29,6 @@ type shop struct {
 	process *testenv.Process
 }
 
-func large() bool { return os.Getenv("FLASHSALE_TEST_LARGE") != "" }
-
 func embedded(t *testing.T, flags ...string) *shop {
 	t.Helper()
 	return open(t, append([]string{"dev", "--data", t.TempDir()}, flags...)...)

@@ -24,7 +24,7 @@ func TestVersion(t *testing.T) {
 }
 
 func TestAnUnpackedArchiveRunsDevInAnEmptyFolder(t *testing.T) {
-	if !large() {
+	if testenv.Size(true, false) {
 		t.Skip("compiles every dependency again: run `make test-large`")
 	}
 	dist, empty := t.TempDir(), t.TempDir()

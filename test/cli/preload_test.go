@@ -64,10 +64,7 @@ func TestStockFilesLoadOnce(t *testing.T) {
 
 func TestManyRows(t *testing.T) {
 	t.Parallel()
-	rows := 1200
-	if large() {
-		rows = 10_000
-	}
+	rows := testenv.Size(1200, 10_000)
 	servers := testenv.Shared(t)
 	migrate(t, servers)
 	s := serve(t, servers)

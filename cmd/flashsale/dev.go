@@ -74,12 +74,16 @@ Buy one:
 
   curl %[1]s/v1/items/%[5]s/orders -H %[6]s -H 'Idempotency-Key: first' -d '{"user_id": "u1"}'
 
-For the operators' commands:
+Operate it from another terminal:
 
   export FLASHSALE_URL=%[1]s FLASHSALE_ADMIN_TOKEN=%[7]s
+  %[8]s rehearse           # a ten-second sale with a crowd, and a check of the books
+  %[8]s preload stock.csv  # load items from a file with the columns item_id and stock
+  %[8]s item list
+  %[8]s orders export
 
 `, "http://"+listener.Addr().String(), c.Data, c.AdminToken[0], c.APIKey[0], demoItem,
-		shellQuote("Authorization: Bearer "+c.APIKey[0]), shellQuote(c.AdminToken[0]))
+		shellQuote("Authorization: Bearer "+c.APIKey[0]), shellQuote(c.AdminToken[0]), os.Args[0])
 	return running.Serve(ctx, listener)
 }
 

@@ -32,7 +32,9 @@ func hintFor(flag string, err error) string {
 		return "reach the server by a name that its certificate has"
 	case untrusted:
 		return "check the CA in " + flag + "-ca"
-	case says("WRONGPASS", "NOAUTH", "Error 1045", "SASL Authentication Failed"):
+	case says("Error 1045"):
+		return "check the user and the password, and whether the account needs TLS or a client certificate"
+	case says("WRONGPASS", "NOAUTH", "SASL Authentication Failed"):
 		return "check the user and the password"
 	case says("Unsupported SASL Mechanism", "Illegal SASL State"):
 		return "check --kafka-sasl"

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -9,12 +8,19 @@ import (
 	"time"
 )
 
-// peerTimeout is how long a process may be silent before others take over its lanes.
-const peerTimeout = 1500 * time.Millisecond
+const (
+	// peerTimeout is how long a process may be silent before others take over its lanes.
+	peerTimeout = 1500 * time.Millisecond
+	// overlapCalls is for how many roll calls a process still relays a lane that has gone to
+	// another, which needs as long to hear of it and start.
+	overlapCalls = 3
+)
 
 // note is what a process tells the others at each roll call.
 type note struct {
 	Roles Roles `json:"roles"`
+	// Leaving asks for others to relay the process's lanes.
+	Leaving bool `json:"leaving,omitempty"`
 	// Books names the database that the process uses. Two are in use while the books move.
 	Books    string `json:"books,omitempty"`
 	Webhooks bool   `json:"webhooks,omitempty"`
@@ -42,6 +48,8 @@ type peers struct {
 	own                             note
 	others                          map[string]peer
 	relayers, consumers, deliverers []string
+	// earlier is the relayers of the latest roll calls before this one.
+	earlier [overlapCalls][]string
 }
 
 func (p *peers) init(self string, own note) {
@@ -54,7 +62,13 @@ func (p *peers) owns(names *[]string, lane int) bool {
 	return len(*names) > 0 && (*names)[lane%len(*names)] == p.self
 }
 
-func (p *peers) relays(lane int) bool { return p.owns(&p.relayers, lane) }
+func (p *peers) relays(lane int) bool {
+	relays := p.owns(&p.relayers, lane)
+	for i := range overlapCalls {
+		relays = relays || p.owns(&p.earlier[i], lane)
+	}
+	return relays
+}
 
 func (p *peers) consumes(lane int) bool { return p.owns(&p.consumers, lane) }
 
@@ -115,6 +129,8 @@ func (p *peers) hear(notes map[string]string) (gone []string, alone bool) {
 			delete(p.others, name)
 		}
 	}
+	copy(p.earlier[1:], p.earlier[:])
+	p.earlier[0] = p.relayers
 	p.relayers, p.consumers, p.deliverers = nil, nil, nil
 	all := p.liveLocked()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -129,25 +145,8 @@ func (p *peers) hear(notes map[string]string) (gone []string, alone bool) {
 			p.deliverers = append(p.deliverers, name)
 		}
 	}
+	if staying := slices.DeleteFunc(slices.Clone(p.relayers), func(name string) bool { return all[name].Leaving }); len(staying) > 0 {
+		p.relayers = staying
+	}
 	return gone, len(p.others) == 0
-}
-
-func (s *Service) callRoll(ctx context.Context) error {
-	notes, err := s.stock.RollCall(ctx, s.peers.ownNote())
-	if err != nil {
-		notes = nil
-	}
-	gone, alone := s.peers.hear(notes)
-	s.stock.SetCompany(alone, s.peers.relays)
-	if err == nil && len(gone) > 0 {
-		return s.stock.Forget(ctx, gone...)
-	}
-	return err
-}
-
-// leave hands over this process's lanes at once. Should it fail, the timeout does the same.
-func (s *Service) leave(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tick)
-	defer cancel()
-	_, _ = s.stock.RollCall(ctx, "{}")
 }

@@ -114,6 +114,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 
 	a.config.Logger.InfoContext(ctx, "stopping: answering the requests in flight")
+	defer a.Service.HandOver()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.config.AckTimeout+8*time.Second)
 	defer cancel()
 	if err := server.Shutdown(draining); err != nil {

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build dist test test-large bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
+.PHONY: help build dist test test-large test-scale bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
 
 PACKAGES ?= ./...
 BENCH ?= -page ../docs/performance.md
@@ -18,6 +18,9 @@ test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock
 
 test-large: ## Run the tests at their full sizes, such as a million orders, without the race detector
 	FLASHSALE_TEST_LARGE=1 FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -p 1 -parallel 1 -count=1 -timeout 90m $(PACKAGES)
+
+test-scale: ## Run sales on clusters, shards and secured servers, and through rolling restarts
+	FLASHSALE_TEST_SCALE=1 FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -p 1 -count=1 -timeout 40m ./test/scale ./test/books
 
 bench: ## Measure flashsale beside the baselines, and rewrite the figures in docs/performance.md (Linux)
 	export FLASHSALE_SERVERS_DIR="$$(mktemp -d "$$PWD/.servers-bench.XXXX")"; trap 'rm -rf "$$FLASHSALE_SERVERS_DIR"' EXIT; \

@@ -67,6 +67,7 @@ func (c *devCommand) Run(ctx context.Context, s *streams) error {
 
 	fmt.Fprintf(s.out, `flashsale is selling at %[1]s, with its data in %[2]s
 
+  console      %[1]s/console/
   admin token  %[3]s
   API key      %[4]s
 

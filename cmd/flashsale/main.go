@@ -24,6 +24,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the service on Redis, Kafka and MySQL."`
 	Version versionCommand `cmd:"" help:"Print the version of this program."`
 	operatorCommands
+	booksCommands
 }
 
 type streams struct {

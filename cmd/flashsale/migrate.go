@@ -16,7 +16,7 @@ type migrateCommand struct {
 
 	ReplicationFactor int            `help:"Replicas of a new topic; from 2 on, two must have each message. The default is 3, or the number of brokers if that is lower."`
 	Retention         *time.Duration `placeholder:"DURATION" help:"How long the topic keeps messages, or 0 for ever; 720h for a new topic unless given. It must exceed the age of any MySQL backup that you may restore."`
-	Shard             bool           `help:"Make only the tables, with no row and no topic: this database is one shard behind a sharding engine."`
+	Shard             bool           `env:"-" help:"Make only the tables, with no row and no topic: this database is one shard behind a sharding engine."`
 }
 
 func (*migrateCommand) Help() string {

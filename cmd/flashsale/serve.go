@@ -12,6 +12,8 @@ import (
 type serveCommand struct {
 	Roles []string `default:"api,relay,consumer" enum:"api,relay,consumer" help:"What this process does: api answers requests, relay writes the log and expires holds, consumer writes the books."`
 
+	MySQLReplica string `secret:"" name:"mysql-replica" placeholder:"DSN" help:"A read replica of --mysql, for searches and exports of orders and refunds."`
+
 	serverFlags  `embed:""`
 	serviceFlags `embed:""`
 	pprofFlags   `embed:""`
@@ -37,6 +39,13 @@ func (c *serveCommand) Validate() error {
 	}
 	if err := c.serverFlags.check(); err != nil {
 		return err
+	}
+	if c.MySQLReplica != "" {
+		replica, err := c.completeDSN("--mysql-replica", c.MySQLReplica)
+		if err != nil {
+			return err
+		}
+		c.checked.MySQLReplica = replica
 	}
 	return c.serviceFlags.check()
 }

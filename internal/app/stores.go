@@ -28,6 +28,8 @@ type Servers struct {
 	Namespace string
 	// Lanes is 0 to take the stored number.
 	Lanes int
+	// MySQLReplica is empty where searches read MySQL itself.
+	MySQLReplica string
 
 	RedisAccess stock.Access
 	KafkaAccess mq.Access
@@ -71,6 +73,21 @@ func (s *Stores) keepBooks(books *repo.Books, err error) error {
 	return err
 }
 
+func (s *Stores) connectBooks(ctx context.Context, servers Servers) (err error) {
+	if err = s.keepBooks(repo.OpenMySQL(ctx, servers.MySQL)); err == nil {
+		s.lanes, err = s.books.CheckSchema(ctx, servers.Namespace, servers.Lanes)
+	}
+	if err != nil {
+		return blame("--mysql", err)
+	}
+	if servers.MySQLReplica != "" {
+		if err = s.books.UseReplica(servers.MySQLReplica); err != nil {
+			return fmt.Errorf("--mysql-replica: %w", err)
+		}
+	}
+	return nil
+}
+
 func (s *Stores) connectKafka(servers Servers) *mq.Kafka {
 	kafka := mq.NewKafka(mq.Config{Brokers: servers.Kafka, Topic: servers.Namespace, Access: servers.KafkaAccess})
 	s.log, s.closers = kafka, append(s.closers, kafka.Close)
@@ -84,11 +101,8 @@ func Connect(ctx context.Context, servers Servers) (_ *Stores, err error) {
 	if err = s.connectRedis(ctx, servers.Redis, servers.RedisAccess); err != nil {
 		return nil, err
 	}
-	if err = s.keepBooks(repo.OpenMySQL(ctx, servers.MySQL)); err == nil {
-		s.lanes, err = s.books.CheckSchema(ctx, servers.Namespace, servers.Lanes)
-	}
-	if err != nil {
-		return nil, blame("--mysql", err)
+	if err = s.connectBooks(ctx, servers); err != nil {
+		return nil, err
 	}
 	if err = s.connectKafka(servers).CheckTopic(ctx, s.lanes); err != nil {
 		return nil, blame("--kafka", err)

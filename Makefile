@@ -1,7 +1,8 @@
 .DEFAULT_GOAL := help
-.PHONY: help build dist test test-large test-scale bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
+.PHONY: help build dist test test-large chaos test-scale bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
 
 PACKAGES ?= ./...
+FAULTS ?= 200
 BENCH ?= -page ../docs/performance.md
 
 help: ## List these targets
@@ -21,6 +22,10 @@ test-large: ## Run the tests at their full sizes, such as a million orders, with
 
 test-scale: ## Run sales on clusters, shards and secured servers, and through rolling restarts
 	FLASHSALE_TEST_SCALE=1 FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -p 1 -count=1 -timeout 40m ./test/scale ./test/books
+
+chaos: ## Break servers and instances at random under a crowd (SEED=7 repeats a schedule; FAULTS=200; KINDS=Redis picks by name)
+	FLASHSALE_CHAOS_SEED='$(or $(SEED),$(shell date +%s))' FLASHSALE_CHAOS_FAULTS='$(FAULTS)' FLASHSALE_CHAOS_KINDS='$(KINDS)' \
+	scripts/servers with go test ./test/faults -run TestChaos -v -count=1 -timeout $$((20 + $(FAULTS)))m
 
 bench: ## Measure flashsale beside the baselines, and rewrite the figures in docs/performance.md (Linux)
 	export FLASHSALE_SERVERS_DIR="$$(mktemp -d "$$PWD/.servers-bench.XXXX")"; trap 'rm -rf "$$FLASHSALE_SERVERS_DIR"' EXIT; \

@@ -50,7 +50,11 @@ func (im *Image) Adjustment(itemID, key, request string) {
 	im.put(im.keys.requests, adjustmentField(itemID, key), request)
 }
 
-// Refund adds a payment on the refund list.
+// Refund adds a payment on the refund list, with the answer that it gets when it is sent again.
 func (im *Image) Refund(r sale.Refund) {
-	im.put(im.keys.requests, paymentField(r.ItemID, r.OrderID.String(), sale.Escape(r.PaymentRef)), string(r.Reason))
+	refusal := r.Reason
+	if refusal != sale.HoldExpired && refusal != sale.PaymentConflict {
+		refusal = sale.InvalidState // The books' own reason for a rejected order is no code of the contract.
+	}
+	im.put(im.keys.requests, paymentField(r.ItemID, r.OrderID.String(), sale.Escape(r.PaymentRef)), string(refusal))
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,22 +22,24 @@ import (
 	"flashsale/internal/testenv"
 )
 
-const patience = time.Minute
-
 // place is a namespace in a Redis.
-type place struct{ url, namespace string }
+type place struct {
+	url, namespace string
+	// rigs counts its processes, to give each its own order ids.
+	rigs *atomic.Int64
+}
 
 // newPlace is on real Redis if there is one, and on miniredis otherwise.
 func newPlace(t *testing.T) place {
 	t.Helper()
 	if !testenv.HaveServers(t) {
-		return place{"redis://" + miniredis.RunT(t).Addr(), "test"}
+		return place{"redis://" + miniredis.RunT(t).Addr(), "test", new(atomic.Int64)}
 	}
 	servers := testenv.Shared(t)
-	return place{servers.Redis, servers.Namespace}
+	return place{servers.Redis, servers.Namespace, new(atomic.Int64)}
 }
 
-func (p place) sub(name string) place { return place{p.url, p.namespace + ":" + name} }
+func (p place) sub(name string) place { return place{p.url, p.namespace + ":" + name, new(atomic.Int64)} }
 
 // rig is one process with one lane, whose batches and relay the test works by hand.
 type rig struct {
@@ -57,28 +60,33 @@ func (p place) connect(t *testing.T) Client {
 func newRig(t *testing.T, p place, path Path) *rig {
 	t.Helper()
 	var numbers atomic.Int64
+	numbers.Store(1<<52 + p.rigs.Add(1)<<32) // Too big for a Lua number, as real ones are.
 	return &rig{t: t, direct: p.connect(t), Store: New(p.connect(t), Config{
 		Namespace: p.namespace, Lanes: 1, Path: path, AckTimeout: time.Nanosecond, OutboxBytes: 1 << 30, Logger: slog.New(slog.DiscardHandler),
-		NextNumber: func() (int64, bool) { return 1<<52 + numbers.Add(1), true }, // Too big for a Lua number, as real ones are.
+		NextNumber: func() (int64, bool) { return numbers.Add(1), true },
 	})}
 }
+
+var genesis = chain.Position{Head: chain.Genesis()}
 
 // open builds an empty lane, and logs what a new lane proposes.
 func (r *rig) open() {
 	r.t.Helper()
 	require.NoError(r.t, r.Rebuild(r.t.Context(), 0, func(_ context.Context, loader *Loader) error {
-		return loader.Open(chain.Position{Head: chain.Genesis()})
+		return loader.Open(genesis)
 	}))
 	r.do(readItem("none"))
 	r.logAll()
 }
 
-func (r *rig) outbox() Outbox {
+func (r *rig) mark(progress Progress) Outbox {
 	r.t.Helper()
-	outbox, err := r.Mark(r.t.Context(), 0, Progress{})
+	outbox, err := r.Mark(r.t.Context(), 0, progress)
 	require.NoError(r.t, err)
 	return outbox
 }
+
+func (r *rig) outbox() Outbox { return r.mark(Progress{}) }
 
 // after is the progress of a log that took the outbox's first entries as its next message.
 func after(outbox Outbox, entries int) Progress {
@@ -91,9 +99,7 @@ func after(outbox Outbox, entries int) Progress {
 
 func (r *rig) logAll() (logged []chain.Entry) {
 	r.t.Helper()
-	for outbox := r.outbox(); len(outbox.Entries) > 0; outbox = r.outbox() {
-		_, err := r.Mark(r.t.Context(), 0, after(outbox, len(outbox.Entries)))
-		require.NoError(r.t, err)
+	for outbox := r.outbox(); len(outbox.Entries) > 0; outbox = r.mark(after(outbox, len(outbox.Entries))) {
 		logged = append(logged, outbox.Entries...)
 	}
 	return logged
@@ -273,4 +279,62 @@ func put(id string, stock int64, settings sale.Settings) request {
 func expire(s *Store) (Verdict, error) {
 	due, err := s.Expire(0)
 	return Verdict{Number: int64(due)}, err
+}
+
+func buy(item, user string) request {
+	return func(s *Store) (Verdict, error) {
+		return s.Buy(Purchase{Actor: sale.ByBackend, ItemID: item, UserID: user, Quantity: 1, Key: "key"})
+	}
+}
+
+func onOrder(id sale.OrderID, what OrderRequest) request {
+	return func(s *Store) (Verdict, error) { return s.OnOrder(Target{ID: id, Actor: sale.ByBackend}, what) }
+}
+
+func adjust(item string, delta int64, key, reason string) request {
+	return func(s *Store) (Verdict, error) {
+		return s.Adjust(Adjustment{ItemID: item, Delta: delta, Key: key, Reason: reason})
+	}
+}
+
+func setPhase(item string, phase sale.Phase) request {
+	return func(s *Store) (Verdict, error) { return s.SetPhase(item, phase) }
+}
+
+func (r *rig) order(ask request) sale.Order {
+	r.t.Helper()
+	verdict := r.do(ask)
+	order, err := verdict.Order()
+	require.NoError(r.t, err, verdict.Outcome)
+	return order
+}
+
+func (r *rig) counts(id string) sale.Counts {
+	r.t.Helper()
+	verdict := r.do(readItem(id))
+	item, err := verdict.Item(id)
+	require.NoError(r.t, err, verdict.Outcome)
+	return item.Counts()
+}
+
+// selling is an open lane with the item "hat", all logged.
+func selling(t *testing.T, where place, path Path, stock int64) *rig {
+	t.Helper()
+	r := newRig(t, where, path)
+	r.open()
+	r.do(put("hat", stock, sale.Settings{}))
+	r.logAll()
+	return r
+}
+
+func onBothPaths(t *testing.T, test func(t *testing.T, where place, path Path)) {
+	t.Parallel()
+	where := newPlace(t)
+	for _, path := range []Path{Lua, Lock} {
+		t.Run(string(path), func(t *testing.T) { test(t, where.sub(string(path)), path) })
+	}
+}
+
+func includes(commands []redis.Cmder, name string) bool {
+	return slices.ContainsFunc(commands, func(command redis.Cmder) bool { return command.Name() == name })
 }

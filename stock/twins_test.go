@@ -125,14 +125,11 @@ func (tw *twins) relay() {
 	case 1:
 		progress.Offset -= 2
 	}
-	byLua, err := tw.lua.Mark(tw.t.Context(), 0, progress)
-	require.NoError(tw.t, err)
-	byLock, err := tw.lock.Mark(tw.t.Context(), 0, progress)
-	require.NoError(tw.t, err)
-	require.Equal(tw.t, byLua, byLock)
+	byLua := tw.lua.mark(progress)
+	require.Equal(tw.t, byLua, tw.lock.mark(progress))
 	if shop.IntN(4) == 0 {
 		for _, r := range tw.both() {
-			require.NoError(tw.t, r.Tidy(tw.t.Context(), 0, byLua.Logged.Seq))
+			r.tidy(byLua.Logged.Seq)
 		}
 	}
 	tw.requireSameKeys(fmt.Sprintf("the mark %+v", progress))

@@ -63,6 +63,7 @@ func (k *Kafka) create(ctx context.Context, lanes, replication int, retention ti
 			{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(min(2, replication))},
 			{ConfigName: "retention.ms", ConfigValue: retentionMillis(retention)},
 			{ConfigName: "retention.bytes", ConfigValue: "-1"},
+			{ConfigName: "max.message.bytes", ConfigValue: strconv.Itoa(maxLaneBytes)}, // The brokers' own limit may be lower.
 			{ConfigName: "cleanup.policy", ConfigValue: "delete"},
 			{ConfigName: "unclean.leader.election.enable", ConfigValue: "false"},
 		},

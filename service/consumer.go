@@ -82,27 +82,27 @@ func (c *consumer) haltHere(ctx context.Context, cause error) error {
 // apply stops with the books exactly at a message that cannot be followed.
 func (c *consumer) apply(ctx context.Context, records []chain.Record) error {
 	step := repo.Step{Lane: c.lane, To: c.cursor.Position}
-	events, pace := 0, c.pace()
+	events, limit := 0, c.pace().Step()
 	for _, record := range records {
 		next, entries, err := readRecord(step.To, record)
 		if err != nil {
-			if commitErr := c.commit(ctx, step, events, pace); commitErr != nil {
+			if commitErr := c.commit(ctx, step, events); commitErr != nil {
 				return commitErr
 			}
 			return err
 		}
 		for _, entry := range entries {
-			if events >= pace.Step() {
-				if err := c.commit(ctx, step, events, pace); err != nil || !c.peers.consumes(c.lane) {
+			if events >= limit {
+				if err := c.commit(ctx, step, events); err != nil || !c.peers.consumes(c.lane) {
 					return err
 				}
-				step.Entries, events, pace = nil, 0, c.pace()
+				step.Entries, events, limit = nil, 0, c.pace().Step()
 			}
 			step.Entries, step.To.Head, events = append(step.Entries, entry), entry.Head, events+len(entry.Events)
 		}
 		step.To = next
 	}
-	return c.commit(ctx, step, events, pace)
+	return c.commit(ctx, step, events)
 }
 
 func (c *consumer) pace() *mq.Pacer {
@@ -112,11 +112,20 @@ func (c *consumer) pace() *mq.Pacer {
 	return c.applyPace
 }
 
-func (c *consumer) commit(ctx context.Context, step repo.Step, events int, pace *mq.Pacer) error {
+// awaitTurn picks the pace anew for each part, so that a rebuild need not sit out a big entry at the calm rate.
+func (c *consumer) awaitTurn(ctx context.Context, events int) (err error) {
+	for events > 0 && err == nil {
+		pace := c.pace()
+		err, events = pace.Wait(ctx, min(events, pace.Step())), events-pace.Step()
+	}
+	return err
+}
+
+func (c *consumer) commit(ctx context.Context, step repo.Step, events int) error {
 	if step.From = c.cursor.Position; step.From == step.To {
 		return nil
 	}
-	if err := pace.Wait(ctx, events); err != nil {
+	if err := c.awaitTurn(ctx, events); err != nil {
 		return err
 	}
 	return c.applying.do(ctx, func() error {

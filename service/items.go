@@ -32,13 +32,20 @@ func itemOf(id string, v stock.Verdict, err error, explain func(sale.Code, *sale
 	return Item{item, v.Now, receipt(&v)}, parseErr
 }
 
+// doubted keeps "it is so already" from passing for durable on a Redis that may be behind the log:
+// an item that it shows as paused may have been resumed. A verdict that changed something is always current.
+func doubted(v stock.Verdict) stock.Verdict {
+	v.Logged = v.Logged && v.Current
+	return v
+}
+
 // PutItem loads an item, or replaces its settings and leaves its counters.
 func (s *Service) PutItem(id string, units int64, settings sale.Settings) (Item, error) {
 	if err := settings.Check(units); err != nil {
 		return Item{}, err
 	}
 	v, err := s.stock.Put(id, units, settings)
-	return itemOf(id, v, err, func(code sale.Code, item *sale.Item) *sale.Refusal {
+	return itemOf(id, doubted(v), err, func(code sale.Code, item *sale.Item) *sale.Refusal {
 		return sale.Refuse(code, "the item was loaded with stock %d, not %d; change its total with an adjustment", item.Initial, units)
 	})
 }
@@ -63,7 +70,7 @@ func (s *Service) Adjust(a stock.Adjustment) (Item, error) {
 // SetPhase pauses, resumes or closes an item.
 func (s *Service) SetPhase(id string, phase sale.Phase) (Item, error) {
 	v, err := s.stock.SetPhase(id, phase)
-	return itemOf(id, v, err, func(code sale.Code, item *sale.Item) *sale.Refusal {
+	return itemOf(id, doubted(v), err, func(code sale.Code, item *sale.Item) *sale.Refusal {
 		return sale.Refuse(code, "%d units are still held; pause the item, and close it when the holds have ended", item.Held)
 	})
 }

@@ -21,6 +21,9 @@ type note struct {
 	Roles Roles `json:"roles"`
 	// Leaving asks for others to relay the process's lanes.
 	Leaving bool `json:"leaving,omitempty"`
+	// LogAway and BooksAway ask for those who can reach that store to take the process's lanes.
+	LogAway   bool `json:"log_away,omitempty"`
+	BooksAway bool `json:"books_away,omitempty"`
 	// Books names the database that the process uses. Two are in use while the books move.
 	Books    string `json:"books,omitempty"`
 	Webhooks bool   `json:"webhooks,omitempty"`
@@ -145,8 +148,26 @@ func (p *peers) hear(notes map[string]string) (gone []string, alone bool) {
 			p.deliverers = append(p.deliverers, name)
 		}
 	}
-	if staying := slices.DeleteFunc(slices.Clone(p.relayers), func(name string) bool { return all[name].Leaving }); len(staying) > 0 {
-		p.relayers = staying
+	for _, names := range []*[]string{&p.relayers, &p.consumers} {
+		excuse(names, func(name string) bool { return all[name].LogAway })
+		excuse(names, func(name string) bool { return all[name].BooksAway })
 	}
+	excuse(&p.deliverers, func(name string) bool { return all[name].BooksAway })
+	excuse(&p.relayers, func(name string) bool { return all[name].Leaving })
 	return gone, len(p.others) == 0
+}
+
+// excuse takes processes off a duty, unless that would leave nobody.
+func excuse(names *[]string, unfit func(name string) bool) {
+	if fit := slices.DeleteFunc(slices.Clone(*names), unfit); len(fit) > 0 {
+		*names = fit
+	}
+}
+
+// setAway records in a field of the own note whether a store has just failed, and returns err.
+func (p *peers) setAway(field *bool, err error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	*field = err != nil
+	return err
 }

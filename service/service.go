@@ -89,6 +89,9 @@ func (s *Service) Run(ctx context.Context) {
 	start(s.stock.Run)
 	start(s.every(tick, "the roll call", s.callRoll))
 	start(s.every(time.Second, "reading the books' cursors", s.watchBooks))
+	if s.config.Roles.Relay || s.config.Roles.Consumer {
+		start(s.every(time.Second, "reaching the log", s.watchLog))
+	}
 	if s.config.Roles.Relay {
 		start(s.every(time.Second, "purging closed items", s.tidy))
 	}
@@ -118,7 +121,13 @@ func (s *Service) watchBooks(ctx context.Context) error {
 	if err == nil {
 		s.cursors.Store(&cursors)
 	}
-	return err
+	return s.peers.setAway(&s.peers.own.BooksAway, err)
+}
+
+// watchLog goes on asking when the process has no lanes, so that it gets them back.
+func (s *Service) watchLog(ctx context.Context) error {
+	_, _, err := s.log.Bounds(ctx, 0)
+	return s.peers.setAway(&s.peers.own.LogAway, err)
 }
 
 // watched returns a lane's cursor as last read, which is zero before the first time.

@@ -25,7 +25,7 @@ func (s *Store) Tidy(ctx context.Context, number int, booksSeq int64) (err error
 	l := s.lanes[number]
 	pipe := s.client.Pipeline()
 	meta, closing := pipe.HGetAll(ctx, l.keys.meta), pipe.HGetAll(ctx, l.keys.closing)
-	if _, err := pipe.Exec(ctx); err != nil || meta.Val()["state"] != "open" {
+	if _, err := pipe.Exec(ctx); err != nil || meta.Val()["state"] != "open" || meta.Val()["format"] != format {
 		return err
 	}
 	for field, value := range meta.Val() {

@@ -39,7 +39,9 @@ func newPlace(t *testing.T) place {
 	return place{servers.Redis, servers.Namespace, new(atomic.Int64)}
 }
 
-func (p place) sub(name string) place { return place{p.url, p.namespace + ":" + name, new(atomic.Int64)} }
+func (p place) sub(name string) place {
+	return place{p.url, p.namespace + ":" + name, new(atomic.Int64)}
+}
 
 // rig is one process with one lane, whose batches and relay the test works by hand.
 type rig struct {

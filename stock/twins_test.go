@@ -3,7 +3,6 @@ package stock
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 
 	"flashsale/internal/chain"
 	"flashsale/internal/sale"
+	"flashsale/internal/testenv"
 )
 
 const saleStart = 1_800_000_000_000
@@ -20,12 +20,8 @@ const saleStart = 1_800_000_000_000
 // and one through the lock path. After every step they must have answered and stored the same.
 func TestLuaAndGoRulesAgree(t *testing.T) {
 	t.Parallel()
-	seeds := 6
-	if os.Getenv("FLASHSALE_TEST_LARGE") != "" {
-		seeds = 200
-	}
 	where, seen := newPlace(t), map[string]bool{}
-	for seed := range seeds {
+	for seed := range testenv.Size(6, 200) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			tw := newTwins(t, where.sub(strconv.Itoa(seed)), uint64(seed), seen)
 			for range 100 {

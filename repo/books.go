@@ -17,6 +17,8 @@ import (
 	"gorm.io/driver/mysql"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+
+	"flashsale/internal/sale"
 )
 
 const (
@@ -37,6 +39,7 @@ type Books struct {
 	// replica is nil where searches read the primary.
 	replica *sql.DB
 	id      atomic.Value
+	spans   [sale.MaxLanes]atomic.Pointer[OrderSpan]
 }
 
 // mysqlConfig adds to the DSN the parameters that the books rely on.

@@ -41,6 +41,9 @@ func (s *Service) auditLane(ctx context.Context, lane int, only string, everyRec
 
 // AuditItem compares one item, and each of its orders, in Redis, the log and the books.
 func (s *Service) AuditItem(ctx context.Context, id string) (wire.ItemAudit, error) {
+	if s.neverLoaded(ctx, id) {
+		return wire.ItemAudit{}, errItemNotFound
+	}
 	ctx, cancel := context.WithTimeout(ctx, auditTimeout)
 	defer cancel()
 	items, _, err := s.auditLane(ctx, sale.LaneOf(id, s.lanes), id, true)
@@ -48,7 +51,7 @@ func (s *Service) AuditItem(ctx context.Context, id string) (wire.ItemAudit, err
 	case err != nil:
 		return wire.ItemAudit{}, sale.Refuse(sale.Unavailable, "the item's lane cannot be compared now: %v", err)
 	case len(items) == 0:
-		return wire.ItemAudit{}, plainRefusals[stock.Outcome(sale.ItemNotFound)]
+		return wire.ItemAudit{}, errItemNotFound
 	}
 	return items[0], nil
 }

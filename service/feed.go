@@ -30,6 +30,12 @@ func (s *Service) Events(ctx context.Context, filter FeedFilter, page PageReques
 	if err := page.read(feedCursor, bookmarks, nil); err != nil {
 		return Page[repo.FeedEvent]{}, err
 	}
+	if s.neverLoaded(ctx, filter.ItemID) {
+		for lane := 0; lane < s.lanes && page.Cursor == ""; lane++ {
+			bookmarks[2*lane] = s.watched(lane).PrunedSeq
+		}
+		return Page[repo.FeedEvent]{Next: makeCursor(feedCursor, bookmarks, "")}, nil
+	}
 	var queues [][]repo.FeedEvent
 	err := s.askBooks(ctx, func() (err error) {
 		queues, err = s.readAhead(ctx, filter, bookmarks, page)

@@ -47,7 +47,8 @@ func (s *Service) OnOrder(ctx context.Context, target stock.Target, request stoc
 		if err != nil || v.Outcome != stock.InBooks {
 			return orderOf(&v, err)
 		}
-		if v.Number > 0 {
+		mayExist, err := s.mayBePurged(ctx, target.ID, v.Number)
+		if mayExist {
 			err = s.askLevelBooks(ctx, v.Number, func() (seq int64, err error) {
 				target.Copy, target.CopySeq, err = s.books.Order(ctx, target.ID)
 				return target.CopySeq, err

@@ -24,7 +24,7 @@ func (p PageRequest) place(kind byte) (place repo.Place, err error) {
 // SearchOrders lists orders, oldest first.
 func (s *Service) SearchOrders(ctx context.Context, filter repo.OrderFilter, page PageRequest) (Page[Order], error) {
 	after, err := page.place(searchCursor)
-	if err != nil {
+	if err != nil || s.neverLoaded(ctx, filter.ItemID) {
 		return Page[Order]{}, err
 	}
 	var orders []sale.Order
@@ -40,7 +40,7 @@ func (s *Service) SearchOrders(ctx context.Context, filter repo.OrderFilter, pag
 // Refunds lists the payments that bought nothing, oldest first.
 func (s *Service) Refunds(ctx context.Context, itemID string, page PageRequest) (Page[sale.Refund], error) {
 	after, err := page.place(refundCursor)
-	if err != nil {
+	if err != nil || s.neverLoaded(ctx, itemID) {
 		return Page[sale.Refund]{}, err
 	}
 	var refunds []sale.Refund

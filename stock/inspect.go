@@ -46,3 +46,10 @@ func (s *Store) Inspect(ctx context.Context, number int, only string) (Inspectio
 	}
 	return found, state.usable()
 }
+
+// Indexed reports whether an item's id is in the index by which items are listed.
+func (s *Store) Indexed(ctx context.Context, itemID string) (bool, error) {
+	bound := "[" + itemID
+	count, err := s.client.ZLexCount(ctx, s.laneOf(itemID).keys.names, bound, bound).Result()
+	return count > 0, err
+}

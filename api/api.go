@@ -58,6 +58,8 @@ func New(config Config) http.Handler {
 	r.GET("/readyz", s.ready)
 	r.GET("/metrics", s.gate(auth.Admin, s.serveMetrics))
 	if s.Sells {
+		// It takes no place in a pool, which a client that is slow to read it would hold.
+		r.GET("/openapi.yaml", s.answer(s.limitAddress(serveOpenAPI)))
 		s.shopRoutes(r.Group("/v1"))
 		s.adminRoutes(r.Group("/v1/admin"))
 		s.consoleRoutes(r)

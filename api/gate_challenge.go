@@ -21,7 +21,6 @@ const proofHeader = "Challenge-Proof"
 
 // issueChallenge also answers for an item without one, with 0 bits, so that a page needs only one way to buy.
 func (s *server) issueChallenge(c *gin.Context, caller auth.Caller) error {
-	c.Writer.Header()["Cache-Control"] = noStore
 	id, idErr := itemID(c)
 	var r fieldReader
 	named := c.Query("user_id")
@@ -46,6 +45,7 @@ func (s *server) issueChallenge(c *gin.Context, caller auth.Caller) error {
 	}
 	challenge, expires, err := s.Challenges.Issue(c.Request.Context(), termsOf(item, user))
 	if err == nil {
+		c.Writer.Header()["Cache-Control"] = noStore
 		reply(c, http.StatusOK, &wire.Challenge{Challenge: challenge, Bits: item.Challenge, ExpiresAt: expires.UTC()})
 	}
 	return err

@@ -47,7 +47,7 @@ func (e *Edge) applyTo(r *gin.Engine) {
 		AllowedMethods: []string{http.MethodGet, http.MethodPost, http.MethodPut},
 		// No cookie is a credential here, so no request header gives a page more than it has.
 		AllowedHeaders: []string{"*"},
-		ExposedHeaders: []string{"ETag", "Idempotent-Replayed", "Location", "RateLimit", "RateLimit-Policy", "Retry-After"},
+		ExposedHeaders: []string{"ETag", "Idempotent-Replayed", "Location", "RateLimit", "RateLimit-Policy", "Retry-After", requestIDHeader},
 		MaxAge:         preflightSeconds,
 	})
 	r.Use(func(c *gin.Context) {

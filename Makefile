@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build dist test test-large chaos test-scale bench lint lint-go lint-shell lint-js lint-compose servers-up servers-down
+.PHONY: help build dist test test-large chaos test-scale bench lint lint-go lint-shell lint-js lint-compose lint-alerts servers-up servers-down
 
 PACKAGES ?= ./...
 FAULTS ?= 200
@@ -31,7 +31,7 @@ bench: ## Measure flashsale beside the baselines, and rewrite the figures in doc
 	export FLASHSALE_SERVERS_DIR="$$(mktemp -d "$$PWD/.servers-bench.XXXX")"; trap 'rm -rf "$$FLASHSALE_SERVERS_DIR"' EXIT; \
 	scripts/servers with go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 90m $(BENCH)
 
-lint: lint-go lint-shell lint-js lint-compose ## Run every static check
+lint: lint-go lint-shell lint-js lint-compose lint-alerts ## Run every static check
 
 lint-go: ## Run go vet and golangci-lint
 	go vet $(PACKAGES)
@@ -45,6 +45,10 @@ lint-js: node_modules/.package-lock.json ## Type-check the JavaScript
 
 lint-compose: ## Check docker-compose.yml, and that it refuses to run without each secret
 	scripts/check-compose
+
+lint-alerts: ## Check Prometheus's settings, and test the alert rules
+	scripts/tool promtool check config deploy/prometheus/prometheus.yml
+	scripts/tool promtool test rules deploy/prometheus/alerts_test.yml
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund

@@ -1,5 +1,6 @@
 # The whole system on one machine: fill in .env as .env.example says, then run `docker compose up --build`.
-# Only the API is published, on loopback. With one Kafka broker, an acknowledged order is as safe as this machine.
+# Add `--profile monitoring` after `docker compose` for Prometheus and Grafana.
+# Only those and the API are published, on loopback. With one Kafka broker, an acknowledged order is as safe as this machine.
 name: flashsale
 
 x-servers: &servers
@@ -28,6 +29,7 @@ services:
       FLASHSALE_ADMIN_TOKEN: ${FLASHSALE_ADMIN_TOKEN:?set it in .env, see .env.example}
       FLASHSALE_API_KEY: ${FLASHSALE_API_KEY:?set it in .env, see .env.example}
       FLASHSALE_JWT_SECRET: # passed on only if .env sets it
+      FLASHSALE_METRICS_LISTEN: 0.0.0.0:9464 # not published
     ports: ["127.0.0.1:${API_PORT:-8080}:8080"]
     depends_on:
       migrate: { condition: service_completed_successfully }
@@ -97,6 +99,31 @@ services:
     stop_grace_period: 1m
     restart: unless-stopped
 
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    profiles: [monitoring]
+    volumes: ["./deploy/prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+    ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
+    restart: unless-stopped
+
+  # It has no account, and so no default password: whoever reaches the port may look, and nobody may change it.
+  grafana:
+    image: grafana/grafana:12.1.1
+    profiles: [monitoring]
+    environment:
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/provisioning/dashboards/flashsale.json
+    volumes: ["./deploy/grafana:/etc/grafana/provisioning:ro"]
+    ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
+    depends_on: [prometheus]
+    restart: unless-stopped
+
 volumes:
   kafka:
   mysql:
+  prometheus:

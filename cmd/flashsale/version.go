@@ -12,7 +12,7 @@ import (
 var version string
 
 type versionCommand struct {
-	JSON bool `help:"Print JSON for programs."`
+	JSON bool `help:"Print the version as JSON."`
 }
 
 func (*versionCommand) Help() string { return examples("version", "version --json") }

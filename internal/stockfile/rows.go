@@ -80,6 +80,9 @@ func (r *rowReader) read(row record) {
 	if repeat := r.repeatFault(id, sighting{row.line, location}); repeat != "" {
 		faults = append(faults, repeat)
 	}
+	if id != "" && len(r.first) > 1 && totalLabel.MatchString(id) {
+		faults = append(faults, fmt.Sprintf(`%s looks like a total, but the rows above add up to %d; delete the row, or load such an item with "flashsale item put"`, quote(id), r.sum))
+	}
 	r.sum += item.Stock
 	if len(faults) > 0 {
 		note(&r.file.Bad, strings.Join(faults, ". Also, "))

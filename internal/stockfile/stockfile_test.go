@@ -211,3 +211,9 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestATotalThatIsOutOfDateIsNotAnItem(t *testing.T) {
+	file := read(t, "sku,stock\nA,5\nB,6\nTotal,12\n", stockfile.Options{})
+	require.Len(t, file.Bad, 1)
+	assert.Contains(t, notes(file.Bad)[0], `4: "Total" looks like a total, but the rows above add up to 11`)
+}

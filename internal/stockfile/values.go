@@ -24,7 +24,7 @@ const (
 
 var (
 	guarded     = regexp.MustCompile(`^(?:'([-+=@\d].*)|="([^"]*)")$`)
-	scientific  = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+	scientific  = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+(\d+)$`)
 	sheetError  = regexp.MustCompile(`^#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)$`)
 	twoReadings = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// Each number form captures the whole part and the fraction.
@@ -85,13 +85,18 @@ func checkText(text string, maxBytes int) error {
 // parseCount reads a whole number in any spelling that has one meaning. Its error completes a sentence about the value.
 func parseCount(cell string, least, most int64) (int64, error) {
 	text := strings.TrimPrefix(plain(cell), "+")
-	unsigned := strings.TrimLeft(text, "-−")
 	if twoReadings.MatchString(text) {
 		return 0, fmt.Errorf("could be %s or a decimal number; write it without a separator", notDigit.ReplaceAllString(text, ""))
 	}
-	if scientific.MatchString(text) {
-		return 0, errors.New("may have been rounded by a spreadsheet; format the column as a plain number and save again")
+	if parts := scientific.FindStringSubmatch(text); parts != nil {
+		// Only a number that shows every digit down to the units has lost none.
+		exponent, err := strconv.Atoi(parts[3])
+		if err != nil || exponent > len(parts[2]) {
+			return 0, errors.New("may have been rounded by a spreadsheet; format the column as a plain number and save again")
+		}
+		text = parts[1] + parts[2][:exponent] + "." + parts[2][exponent:] + "0"
 	}
+	unsigned := strings.TrimLeft(text, "-−")
 	for _, form := range numberForms {
 		parts := form.FindStringSubmatch(unsigned)
 		if parts == nil {

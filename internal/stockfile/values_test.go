@@ -13,6 +13,7 @@ func TestCounts(t *testing.T) {
 	for text, want := range map[string]int64{
 		"0": 0, "+7": 7, "007": 7, "40.0": 40, "40,00": 40, "1200.000": 1200, "１２": 12, "1 200": 1200, "1\u202f200": 1200, "1'200": 1200,
 		"1,200.00": 1200, "1.200,00": 1200, "1,234,567": 1234567, "1.234.567": 1234567, "1,20,000": 120000, "1000000000000": 1e12,
+		"5.00E+02": 500, "1,200E+03": 1200, "2.000000e+01": 20,
 	} {
 		got, err := parseCount(text, 0, maxCount)
 		require.NoError(t, err, text)
@@ -21,6 +22,7 @@ func TestCounts(t *testing.T) {
 	for text, want := range map[string]string{
 		"1.234": "could be 1234", "1,000": "could be 1000", "2,5": "fraction", "0.500": "fraction", "−3": "negative", "1.20E+03": "rounded",
 		"1000000000001": "too large", "99999999999999999999": "too large", "10³": "digits only", "12 pcs": "digits only", "1 2": "digits only",
+		"2.55E+01": "fraction", "1E+99999999999999999999": "rounded",
 	} {
 		_, err := parseCount(text, 0, maxCount)
 		assert.ErrorContains(t, err, want, text)

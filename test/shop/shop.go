@@ -43,7 +43,7 @@ type Shop struct {
 
 	t         *testing.T
 	folder    string
-	stores    *app.Stores
+	embedded  *app.Stores
 	instances []*Instance
 	witness   *witness
 }
@@ -54,15 +54,16 @@ func New(t *testing.T) *Shop {
 	if testenv.HaveServers(t) {
 		return NewReal(t)
 	}
-	s := &Shop{t: t, folder: t.TempDir()}
-	s.open()
+	s := &Shop{t: t, folder: t.TempDir(), witness: newWitness(t)}
+	s.embed()
+	t.Cleanup(func() { s.embedded.Close() })
 	return s
 }
 
 // NewReal is New for a test that has no meaning on the embedded parts.
 func NewReal(t *testing.T) *Shop {
 	t.Helper()
-	s := &Shop{t: t, Servers: testenv.Shared(t)}
+	s := &Shop{t: t, Servers: testenv.Shared(t), witness: newWitness(t)}
 	_, err := app.Migrate(t.Context(), s.where(), mq.TopicSettings{Retention: time.Hour})
 	require.NoError(t, err)
 	s.MySQL, err = sql.Open("mysql", s.Servers.MySQL)
@@ -72,7 +73,6 @@ func NewReal(t *testing.T) *Shop {
 	options.ReadTimeout = Patience
 	s.Redis = redis.NewClient(options)
 	t.Cleanup(func() { _, _ = s.MySQL.Close(), s.Redis.Close() })
-	s.open()
 	return s
 }
 
@@ -86,19 +86,19 @@ func (s *Shop) where() app.Servers {
 	return app.Servers{Redis: s.Servers.Redis, Kafka: strings.Split(s.Servers.Kafka, ","), MySQL: s.Servers.MySQL, Namespace: s.Servers.Namespace, Lanes: Lanes}
 }
 
-func (s *Shop) open() {
-	s.witness = newWitness(s.t)
-	s.connect()
-	s.t.Cleanup(func() { s.stores.Close() })
+func (s *Shop) embed() {
+	var err error
+	s.embedded, err = app.Embed(s.t.Context(), s.folder)
+	require.NoError(s.t, err)
 }
 
-func (s *Shop) connect() {
-	s.stores = patiently(s.t, func() (*app.Stores, error) {
-		if s.MySQL != nil {
-			return app.Connect(s.t.Context(), s.where())
-		}
-		return app.Embed(s.t.Context(), s.folder)
-	})
+// connect gives an instance connections of its own, as a process has. The embedded parts can only be shared.
+func (s *Shop) connect() (stores *app.Stores, disconnect func()) {
+	if s.embedded != nil {
+		return s.embedded, func() {}
+	}
+	stores = patiently(s.t, func() (*app.Stores, error) { return app.Connect(s.t.Context(), s.where()) })
+	return stores, stores.Close
 }
 
 // patiently gives a start further tries, since a busy machine can outlast the service's short timeouts.
@@ -110,8 +110,9 @@ func patiently[T any](t *testing.T, start func() (T, error)) T {
 // Instance is the service in the test's own process.
 type Instance struct {
 	*Counter
-	config  app.Config
-	running atomic.Pointer[app.App]
+	config     app.Config
+	running    atomic.Pointer[app.App]
+	disconnect func()
 }
 
 // Start starts an instance, without limits unless an option sets them. It waits until one that relays is ready.
@@ -149,7 +150,9 @@ func (s *Shop) Serve(flags ...string) (*testenv.Process, *Counter) {
 }
 
 func (i *Instance) start() {
-	i.running.Store(patiently(i.t, func() (*app.App, error) { return app.Start(i.t.Context(), i.stores, i.config) }))
+	var stores *app.Stores
+	stores, i.disconnect = i.connect()
+	i.running.Store(patiently(i.t, func() (*app.App, error) { return app.Start(i.t.Context(), stores, i.config) }))
 }
 
 // Service is the way past HTTP, for bulk work.
@@ -159,6 +162,7 @@ func (i *Instance) Service() *service.Service { return i.running.Load().Service 
 func (i *Instance) Stop() {
 	if running := i.running.Swap(nil); running != nil {
 		running.Stop()
+		i.disconnect()
 	}
 }
 
@@ -182,8 +186,8 @@ func (s *Shop) EmptyRedis() {
 			stopped = append(stopped, i)
 		}
 	}
-	s.stores.Close()
-	s.connect()
+	s.embedded.Close()
+	s.embed()
 	for _, i := range stopped {
 		i.start()
 	}

@@ -51,7 +51,7 @@ func TestWrongStartGivesOneLine(t *testing.T) {
 		{"--kafka", nowhere, 1, nowhere},
 		{"--mysql", dsn(func(c *mysql.Config) { c.Addr, c.Passwd = nowhere, "hunter2" }), 1, nowhere},
 		{"--mysql", dsn(func(c *mysql.Config) { c.DBName += "_typo" }), 1, "_typo"},
-		{"--mysql", "mysql://shop:hunter2@" + nowhere + "/shop", 1, "user:password@tcp("},
+		{"--mysql", "mysql://shop:hunter2@" + nowhere + "/shop", 2, "user:password@tcp("},
 		{"--mysql", testenv.Shared(t).MySQL, 1, "flashsale migrate"},
 		{"--namespace", "another", 1, good.Namespace},
 		{"--lanes", "8", 1, fmt.Sprintf("have %d lanes", shop.Lanes)},

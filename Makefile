@@ -1,7 +1,8 @@
 .DEFAULT_GOAL := help
-.PHONY: help build dist test test-large chaos test-scale bench lint lint-go lint-shell lint-js lint-compose lint-alerts servers-up servers-down
+.PHONY: help fuzz build dist test test-large chaos test-scale bench lint lint-go lint-shell lint-js lint-compose lint-alerts servers-up servers-down
 
 PACKAGES ?= ./...
+FUZZTIME ?= 15s
 FAULTS ?= 200
 BENCH ?= -page ../docs/performance.md
 
@@ -30,6 +31,11 @@ chaos: ## Break servers and instances at random under a crowd (SEED=7 repeats a 
 bench: ## Measure flashsale beside the baselines, and rewrite the figures in docs/performance.md (Linux)
 	export FLASHSALE_SERVERS_DIR="$$(mktemp -d "$$PWD/.servers-bench.XXXX")"; trap 'rm -rf "$$FLASHSALE_SERVERS_DIR"' EXIT; \
 	scripts/servers with go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 90m $(BENCH)
+
+fuzz: ## Run each fuzzer for FUZZTIME; their seeds also run in every test run
+	git grep -o '^func Fuzz[A-Za-z0-9]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 lint: lint-go lint-shell lint-js lint-compose lint-alerts ## Run every static check
 

@@ -1,0 +1,43 @@
+// Sums up the pipeline and the audit in a few words.
+
+import { counted } from "./format.js";
+
+/** @import { AuditSummary, Lane, Pipeline } from "./types.js" */
+/** @typedef {{text: string, tone?: "good" | "warn" | "bad", advice?: string}} Verdict */
+
+/** The same as the doctor's. */
+const longLagSeconds = 30;
+
+/** @param {Lane} lane */
+export function laneState(lane) {
+  if (lane.halted) return "halted";
+  if (!lane.open) return "unavailable";
+  return lane.checked ? "open" : "unchecked";
+}
+
+/**
+ * Names the worst trouble.
+ * @param {Pipeline} pipeline
+ * @returns {Verdict}
+ */
+export function pipelineVerdict({ lanes, processes }) {
+  const [halted, unavailable, unchecked] = ["halted", "unavailable", "unchecked"].map((state) => lanes.filter((lane) => laneState(lane) === state).length);
+  if (halted) return { text: `${counted(halted, "lane")} halted`, tone: "bad", advice: "A halted lane sells nothing until you act." };
+  if (unavailable) return { text: `${counted(unavailable, "lane")} down`, tone: "bad", advice: "A rebuild needs Redis, Kafka, MySQL, a relay and a consumer." };
+  if (!processes.relay) return { text: "No relay", tone: "bad", advice: "No change can be logged." };
+  if (unchecked) return { text: "Log out of reach", tone: "bad", advice: "Wins wait in the outbox, and refusals cannot be given." };
+  if (!processes.consumer) return { text: "No consumer", tone: "warn", advice: "Selling goes on, and the books fall behind." };
+  if (lanes.some((lane) => lane.lag_seconds > longLagSeconds)) return { text: "Lagging", tone: "warn", advice: "Selling goes on, but a rebuild would have to wait." };
+  return { text: "Flowing", tone: "good" };
+}
+
+/**
+ * @param {AuditSummary | null} audit
+ * @returns {Verdict}
+ */
+export function auditVerdict(audit) {
+  if (!audit) return { text: "None yet" };
+  if (audit.differences) return { text: counted(audit.differences, "difference"), tone: "bad" };
+  if (audit.unchecked_lanes) return { text: `${counted(audit.unchecked_lanes, "lane")} not compared`, tone: "warn" };
+  return { text: "Clean", tone: "good" };
+}

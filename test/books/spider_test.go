@@ -1,0 +1,64 @@
+package books_test
+
+import (
+	"database/sql"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"flashsale/internal/testenv"
+	"flashsale/test/shop"
+)
+
+// spider is the sharding engine with the shipped configuration, and two servers for its shards.
+type spider struct {
+	engine  *testenv.MySQL
+	servers [2]*testenv.MySQL
+}
+
+// shardedBooks is one database of the engine.
+type shardedBooks struct {
+	dsn    string
+	shards []*sql.DB
+}
+
+func shipped(t *testing.T, name string) string {
+	return filepath.Join(testenv.Root(t), "deploy", "sharding", name)
+}
+
+func startSpider(t *testing.T) *spider {
+	t.Helper()
+	return &spider{
+		engine:  testenv.StartMariaDB(t, "--defaults-file="+shipped(t, "spider.cnf")),
+		servers: [2]*testenv.MySQL{testenv.StartMariaDB(t), testenv.StartMariaDB(t)},
+	}
+}
+
+// shard makes empty tables over so many shards, by the steps in the docs.
+func (p *spider) shard(s *sale, name string, shards int) shardedBooks {
+	t := s.t
+	t.Helper()
+	tablesIn := func(server *testenv.MySQL, database string) string {
+		exec(t, connect(t, server.DSN), "CREATE DATABASE "+database)
+		dsn := strings.TrimSuffix(server.DSN, "flashsale") + database
+		s.run("migrate", "--shard", "--mysql", dsn)
+		return dsn
+	}
+	books := shardedBooks{dsn: tablesIn(p.engine, name)}
+	engine := connect(t, books.dsn)
+	for i := range shards {
+		server, database := p.servers[i%2], fmt.Sprintf("%s_%d", name, i)
+		books.shards = append(books.shards, connect(t, tablesIn(server, database)))
+		host, port, _ := net.SplitHostPort(server.Addr)
+		exec(t, engine, fmt.Sprintf(
+			"CREATE SERVER %s FOREIGN DATA WRAPPER mysql OPTIONS (HOST '%s', PORT %s, DATABASE '%[1]s', USER 'flashsale', PASSWORD 'flashsale')", database, host, port))
+	}
+	// DELIMITER is a command of the mariadb client, which the driver does not need.
+	script := strings.NewReplacer("DELIMITER //", "", "END//", "END").Replace(string(shop.Must(os.ReadFile(shipped(t, "tables.sql")))(t)))
+	exec(t, engine, script)
+	exec(t, engine, script)
+	return books
+}

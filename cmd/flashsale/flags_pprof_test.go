@@ -17,7 +17,7 @@ func TestProfilesAreServedOnlyOnTheirOwnListener(t *testing.T) {
 	var output bytes.Buffer
 	require.Zero(t, run(t.Context(), append([]string{"migrate", "--lanes", "1"}, flags...), &streams{nil, &output, &output}), &output)
 	address := fmt.Sprintf("127.0.0.1:%d", testenv.FreePort(t))
-	service := testenv.Serve(t, append(flags, "--pprof-listen", address)...)
+	service := testenv.Serve(t, append([]string{"serve", "--pprof-listen", address}, flags...)...)
 
 	for url, want := range map[string]int{
 		"http://" + address + "/debug/pprof/heap":    http.StatusOK,

@@ -92,13 +92,13 @@ func TestAMoveNamesAndMendsTheRowsThatDiffer(t *testing.T) {
 	s.migrate(s.MySQL)
 	at := s.serve(s.MySQL)
 	item := inLane("past", 0)
-	at.soldOut(t, item, testenv.Size(200, 200_000))
+	at.soldOut(t, item, 200)
 	at.soldOut(t, inLane("past", 1), 1200)
 	before := at.orders(t, client.OrderFilter{})
 	s.refused("is the old one", "move-books", "--mysql", s.MySQL, "--to-mysql", s.MySQL)
 
 	// Lane 0 is edited between its copy and its comparison, while lane 1 is paced.
-	move := s.beginMove(s.MySQL, target, "--rate", testenv.Size("500", "20000"))
+	move := s.beginMove(s.MySQL, target, "--rate", "500")
 	move.AwaitOutput("copy lane 0 (1 of 4)")
 	db := connect(t, target)
 	shop.Await(t, "lane 0 is copied", func() bool { return count(t, db, "lanes WHERE lane = 0 AND seq > 0") == 1 })

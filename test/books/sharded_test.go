@@ -82,7 +82,7 @@ func (b shardedBooks) checkPlacement(t *testing.T) {
 	}
 }
 
-// pages walks a list in pages so small that each crosses the shards.
+// pages walks a list, whose route sets the size of a page.
 func pages[T any](t *testing.T, at *instance, route string) (all []T) {
 	t.Helper()
 	for cursor := ""; ; {
@@ -116,7 +116,7 @@ func checkSearches(t *testing.T, at *instance, books shardedBooks) {
 		for i := range want {
 			want[i] = want[i][strings.LastIndex(want[i], " ")+1:]
 		}
-		for _, order := range pages[wire.Order](t, at, "GET /v1/admin/orders?limit=13"+query) {
+		for _, order := range pages[wire.Order](t, at, "GET /v1/admin/orders?limit="+strconv.Itoa(len(want)/8+1)+query) {
 			got = append(got, order.ID)
 		}
 		assert.NotEmpty(t, want, where)

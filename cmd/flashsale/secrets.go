@@ -56,7 +56,7 @@ func discreet(mapper kong.Mapper, takesArguments bool) kong.MapperFunc {
 		if mapper.Decode(ctx, target) != nil {
 			return fmt.Errorf("needs a value; write --%s=VALUE if it begins with a dash", ctx.Value.Name)
 		}
-		if next := ctx.Scan.Peek(); !takesArguments && !next.IsEOL() && next.InferredType() == kong.PositionalArgumentToken {
+		if !takesArguments && ctx.Scan.Peek().IsValue() {
 			return errors.New("is followed by a stray word; quote a value that has spaces")
 		}
 		return nil

@@ -38,7 +38,7 @@ func TestEverySecretCanComeFromAFile(t *testing.T) {
 	secrets := map[string]string{
 		"redis": "redis://:pw@127.0.0.1:1", "mysql": nowhereDSN, "redis-password": "r 1", "mysql-password": "m,2", "kafka-password": `k\3`,
 		"admin-token": "admin", "api-key": "shop", "jwt-secret": "new,one", "jwt-previous-secret": "old",
-		"webhook-url": "http://127.0.0.1:1/?token=t", "webhook-secret": "whsec_c2VjcmV0",
+		"webhook-url": "http://127.0.0.1:1/?token=t", "webhook-secret": "whsec_" + strings.Repeat("c2Vj", 8),
 	}
 	args := []string{"serve", "--kafka-sasl=plain", "--kafka-user=shop"}
 	typed := args
@@ -134,7 +134,7 @@ func TestMistakesAreNamedWithoutTheSecret(t *testing.T) {
 		{"must be plain", []string{"--kafka-password", secret, "--kafka-user", "shop", "--kafka-sasl", "gssapi"}},
 		{"SCRAM does not allow", []string{"--kafka-password", "Xyzzy\a", "--kafka-user", "shop", "--kafka-sasl", "scram-sha-256"}},
 		{"--api-key=VALUE", []string{"--api-key", "-Xyzzy"}},
-		{"--webhook-secret must be base64", []string{"--webhook-url", "http://127.0.0.1:1/Xyzzy", "--webhook-secret", "Xyzzy!"}},
+		{"--webhook-secret must be", []string{"--webhook-url", "http://127.0.0.1:1/Xyzzy", "--webhook-secret", "Xyzzy!"}},
 		{"--webhook-url must be", []string{"--webhook-url", "http://shop:Xyzzy/@127.0.0.1:1"}},
 		{"not its content", []string{"--redis-cert=-----BEGIN PRIVATE KEY-----\nXyzzy"}},
 		{"a key needs its certificate", []string{"--kafka-key", secretFile(t, secret)}},

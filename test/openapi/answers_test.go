@@ -1,0 +1,313 @@
+package openapi
+
+import (
+	"bytes"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"flashsale/internal/app"
+	"flashsale/internal/testenv"
+	"flashsale/internal/wire"
+	"flashsale/service"
+	"flashsale/test/shop"
+)
+
+// tour takes a service through every answer that the description has.
+type tour struct {
+	*inspector
+	*shop.Instance
+}
+
+// request is the admin's, unless a header is given.
+func request(route, body string, header ...http.Header) shop.Request {
+	r := shop.Request{Route: route, Body: body, Keys: []string{"key"}}
+	if len(header) > 0 {
+		r.Header = header[0]
+	}
+	return r
+}
+
+func (tr *tour) do(t *testing.T, route, body, want string, header ...http.Header) shop.Answer {
+	t.Helper()
+	return tr.expect(t, tr.Counter, request(route, body, header...), want)
+}
+
+// buy returns the order's path.
+func (tr *tour) buy(t *testing.T, item, user, want string) string {
+	t.Helper()
+	return tr.do(t, "POST /v1/items/"+item+"/orders", `{"user_id": "`+user+`"}`, want).Header.Get("Location")
+}
+
+// sweep calls visit with a plain request to each operation, about things that do not exist.
+func (tr *tour) sweep(visit func(route string, operation *openapi3.Operation)) {
+	fill := strings.NewReplacer("{item}", "none", "{order}", "1024", "{lane}", "0", "{file}", "none")
+	for route, operation := range operations(tr.description) {
+		visit(fill.Replace(route), operation)
+	}
+}
+
+func TestRealAnswersMatchTheDescription(t *testing.T) {
+	t.Parallel()
+	instance := shop.NewReal(t).Start(shop.AllRoles, func(config *app.Config) {
+		config.Auth.JWTSecrets, config.ChallengeTTL, config.AckTimeout = []string{shop.JWTSecret}, time.Minute, time.Minute
+	})
+	tr := &tour{newInspector(t, instance.Counter), instance}
+	for _, stage := range []struct {
+		name string
+		run  func(*testing.T)
+	}{
+		{"items", tr.items}, {"stock files", tr.stockFiles}, {"purchases", tr.purchases}, {"payments", tr.payments}, {"reports", tr.reports}, {"operations", tr.operations},
+		{"credentials", tr.credentials}, {"bad requests", tr.badRequests}, {"limits", tr.limits}, {"the inspector", tr.findsFaults},
+		{"without the log", tr.withoutTheLog},
+	} {
+		t.Run(stage.name, stage.run)
+	}
+
+	for _, code := range enum(tr.description, "Code") {
+		assert.True(t, tr.seen[code], "no answer had the code %s", code)
+	}
+	for _, operation := range operations(tr.description) {
+		for status := range operation.Responses.Map() {
+			assert.True(t, status >= "400" || tr.seen[operation.OperationID+" "+status], "%s was never answered %s", operation.OperationID, status)
+		}
+	}
+}
+
+func (tr *tour) items(t *testing.T) {
+	const everySetting = `{"stock": 10, "name": "Later", "per_user_limit": 1, "hold_seconds": 60, "challenge": true, "rehearsal": true,
+		"starts_at": "2100-01-01T08:00:00+08:00", "ends_at": "2100-01-03T00:00:00Z", "waves": [{"at": "2100-01-02T00:00:00Z", "stock": 5}]}`
+	tr.do(t, "PUT /v1/admin/items/later", everySetting, "201")
+	tr.do(t, "PUT /v1/admin/items/later", everySetting, "200")
+	tr.do(t, "PUT /v1/admin/items/later", `{"stock": 11}`, "stock_conflict")
+	tr.do(t, "GET /v1/admin/items/later", "", "200")
+	tag := tr.do(t, "GET /v1/items/later", "", "200").Header.Get("ETag")
+	tr.do(t, "GET /v1/items/later", "", "304", shop.As("", "If-None-Match", tag+", "+tr.do(t, "GET /v1/items/later", "", "200").Header.Get("ETag")))
+
+	const adjust = "POST /v1/admin/items/later/adjustments"
+	tr.do(t, adjust, `{"delta": -11, "reason": "lost"}`, "insufficient_stock")
+	tr.do(t, adjust, `{"delta": 1, "reason": "found", "expected_total": 9}`, "stock_conflict")
+	for range 2 {
+		tr.do(t, adjust, `{"delta": 1, "reason": "found", "expected_total": 10}`, "200")
+	}
+	tr.do(t, adjust, `{"delta": 2, "reason": "found"}`, "idempotency_key_reused")
+
+	refusesBuyers := func(code string) {
+		tr.buy(t, "later", "ann", code)
+		tr.do(t, "GET /v1/items/later/challenge?user_id=ann", "", code)
+	}
+	refusesBuyers("sale_not_started")
+	tr.do(t, "POST /v1/admin/items/later/pause", "", "200")
+	refusesBuyers("sale_paused")
+	tr.do(t, "POST /v1/admin/items/later/resume", "", "200")
+	tr.do(t, "POST /v1/admin/items/later/close", "", "200")
+	refusesBuyers("sale_ended")
+	tr.do(t, "POST /v1/admin/items/later/pause", "", "invalid_state")
+	tr.do(t, "POST /v1/admin/items/later/resume", "", "invalid_state")
+	tr.do(t, "PUT /v1/admin/items/later", everySetting, "invalid_state")
+}
+
+func (tr *tour) stockFiles(t *testing.T) {
+	const file = "code,stock,name\nhat,1,Hat\ncap,2,Cap\n"
+	upload := func(query, file, want string) string {
+		header := shop.As(testenv.AdminToken, "Content-Type", "text/csv")
+		return string(tr.do(t, "POST /v1/admin/stock-files?item_id_column=code"+query, file, want, header).Body)
+	}
+	upload("&hold_seconds=60&per_user_limit=1&starts_at=2100-01-01T00:00:00Z&timezone=UTC&limit=5", file, "200")
+	preview := upload("&dry_run=true", strings.Replace(file, "Hat", "Top hat", 1)+"bag,many,Bag\n", "200")
+	assert.Contains(t, preview, `"changes"`)
+	assert.Contains(t, preview, `"message"`)
+	upload("", file+"bag,many,Bag\n", "invalid_field")
+}
+
+func (tr *tour) purchases(t *testing.T) {
+	ann := shop.As(shop.BuyerToken(t, "ann"))
+	tr.do(t, "PUT /v1/admin/items/phone", `{"stock": 3, "per_user_limit": 2}`, "201")
+	tr.do(t, "POST /v1/items/phone/orders", `{"quantity": 3}`, "limit_exceeded", ann)
+	tr.do(t, "POST /v1/items/phone/orders", `{"user_id": 7, "quantity": 2}`, "201")
+	tr.do(t, "POST /v1/items/phone/orders", `{"quantity": 2}`, "insufficient_stock", ann)
+	for range 2 {
+		tr.do(t, "POST /v1/items/phone/orders", "", "201", ann)
+	}
+	tr.do(t, "POST /v1/items/phone/orders", `{"quantity": 2}`, "idempotency_key_reused", ann)
+	tr.buy(t, "phone", "bob", "sold_out")
+	tr.do(t, "GET /v1/items/phone/orders", "", "200", ann)
+
+	tr.do(t, "PUT /v1/admin/items/guarded", `{"stock": 1, "challenge": 8}`, "201")
+	tr.do(t, "GET /v1/items/guarded/challenge", "", "200", ann)
+	tr.do(t, "POST /v1/items/guarded/orders", "", "challenge_required", ann)
+}
+
+func (tr *tour) payments(t *testing.T) {
+	tr.do(t, "PUT /v1/admin/items/ticket", `{"stock": 9, "hold_seconds": 3600}`, "201")
+	paid, dropped := tr.buy(t, "ticket", "ann", "201"), tr.buy(t, "ticket", "bob", "201")
+	tr.do(t, "GET "+paid, "", "200")
+	tr.do(t, "POST /v1/admin/items/ticket/close", "", "invalid_state")
+	tr.do(t, "POST "+paid+"/refund", `{"restock": true}`, "invalid_state")
+	tr.do(t, "POST "+paid+"/confirm", `{"payment_ref": "first"}`, "200")
+	tr.do(t, "POST "+paid+"/confirm", `{"payment_ref": "second"}`, "payment_conflict")
+	tr.do(t, "POST "+paid+"/cancel", "", "invalid_state")
+	tr.do(t, "POST "+paid+"/refund", `{"restock": true}`, "200")
+	tr.do(t, "POST "+dropped+"/cancel", "", "200")
+	tr.do(t, "POST "+dropped+"/confirm", "", "invalid_state")
+
+	tr.do(t, "PUT /v1/admin/items/brief", `{"stock": 1, "hold_seconds": 1}`, "201")
+	late := tr.buy(t, "brief", "ann", "201")
+	tr.AwaitStatus(t, strings.TrimPrefix(late, "/v1/orders/"), "expired")
+	tr.do(t, "PUT /v1/admin/items/brief", `{"stock": 1}`, "200")
+	tr.buy(t, "brief", "bob", "201")
+	tr.do(t, "POST "+late+"/confirm", `{"payment_ref": "late"}`, "hold_expired")
+}
+
+func (tr *tour) reports(t *testing.T) {
+	shop.Await(t, "the books have caught up", func() bool { return shop.Must(tr.Admin.Audit(t.Context()))(t).Pending == 0 })
+	rows := func(path string) wire.Page[map[string]any] {
+		return shop.Decode[wire.Page[map[string]any]](t, tr.do(t, "GET /v1/admin/"+path, "", "200"), http.StatusOK)
+	}
+	for _, list := range []string{"items", "orders", "refunds", "events"} {
+		assert.NotEmpty(t, rows(list+"?cursor="+rows(list+"?limit=1").NextCursor).Data, list)
+	}
+	found := rows("orders?item_id=ticket&user_id=ann&status=refunded&payment_ref=first&from=2020-01-01T00:00:00Z&to=2100-01-01T00:00:00Z").Data
+	require.Len(t, found, 1)
+	assert.NotEmpty(t, rows("events?order_id="+found[0]["id"].(string)).Data)
+	assert.NotEmpty(t, rows("events?item_id=ticket&type=order.placed").Data)
+	assert.NotEmpty(t, rows("refunds?item_id=ticket").Data)
+
+	shop.Await(t, "an item is hot, and purchases are counted", func() bool {
+		shop.Tally(30, 1, func(int) string { return shop.Verdict(tr.Try("phone", "late", "key", 1)) })
+		return len(rows("hot-items").Data) > 0 && len(rows("answers").Data) > 0
+	})
+}
+
+func (tr *tour) operations(t *testing.T) {
+	for _, path := range []string{"/healthz", "/readyz", "/openapi.yaml", "/metrics", "/v1/solver.js", "/console/", "/v1/admin/doctor"} {
+		tr.do(t, "GET "+path, "", "200")
+	}
+	tr.do(t, "GET /console", "", "302")
+	edit := func(statement string) { shop.Must(tr.MySQL.ExecContext(t.Context(), statement))(t) }
+	edit("UPDATE items SET stock = stock + 1 WHERE id = 'phone'")
+	assert.Contains(t, string(tr.do(t, "GET /v1/admin/items/phone/audit", "", "200").Body), "does not balance")
+	assert.Contains(t, string(tr.do(t, "GET /v1/admin/audit", "", "200").Body), "does not balance")
+	assert.Contains(t, string(tr.do(t, "POST /v1/admin/audit/repair", "", "200").Body), "repaired_lanes")
+
+	tr.do(t, "POST /v1/admin/lanes/0/skip", "", "invalid_state")
+	edit("UPDATE lanes SET halted = 'for a test' WHERE lane = 0")
+	shop.Await(t, "the halt shows", func() bool {
+		return bytes.Contains(tr.do(t, "GET /v1/admin/pipeline", "", "200").Body, []byte("for a test"))
+	})
+	tr.do(t, "POST /v1/admin/lanes/0/skip", "", "200")
+	shop.Await(t, "the lane is back", func() bool { return shop.Must(tr.Admin.Audit(t.Context()))(t).OK })
+}
+
+func (tr *tour) credentials(t *testing.T) {
+	tokens := map[string]string{"": "", "buyerToken": shop.BuyerToken(t, "ann"), "apiKey": testenv.APIKey, "adminToken": testenv.AdminToken}
+	tr.sweep(func(route string, operation *openapi3.Operation) {
+		require.NotNil(t, operation.Security, route)
+		for scheme, token := range tokens {
+			described := len(*operation.Security) == 0 ||
+				slices.ContainsFunc(*operation.Security, func(r openapi3.SecurityRequirement) bool { _, named := r[scheme]; return named })
+			got, _ := tr.ask(t, tr.Counter, request(route, "", shop.As(token)))
+			assert.Equal(t, described, got != "unauthorized" && got != "forbidden", "%s with %q is answered %s", route, scheme, got)
+		}
+	})
+}
+
+func (tr *tour) badRequests(t *testing.T) {
+	tr.do(t, "GET /v2", "", "route_not_found")
+	tr.do(t, "DELETE /v1/items/phone", "", "method_not_allowed")
+	tr.expect(t, tr.Counter, shop.Request{Route: "POST /v1/items/phone/orders"}, "idempotency_key_required")
+	tr.sweep(func(route string, operation *openapi3.Operation) {
+		switch {
+		case operation.Responses.Status(http.StatusRequestEntityTooLarge) != nil && operation.OperationID != "loadStockFile":
+			tr.do(t, route, "{", "malformed_request")
+			tr.do(t, route, `{"colour": "red"}`, "invalid_field")
+			tr.do(t, route, strings.Repeat(" ", 16<<10+1), "body_too_large")
+		case operation.Responses.Status(http.StatusBadRequest) != nil:
+			tr.do(t, route+"?%", "", "malformed_request")
+			tr.do(t, route+"?colour=red", "", "invalid_field")
+		default:
+			tr.ask(t, tr.Counter, request(route+"?%", "{"))
+		}
+		if strings.Contains(route, "/items/none") {
+			tr.do(t, strings.Replace(route, "none", strings.Repeat("x", 129), 1), "", "invalid_field")
+		}
+	})
+}
+
+func (tr *tour) limits(t *testing.T) {
+	limited := tr.Start(service.Roles{API: true}, func(config *app.Config) {
+		config.Auth.JWTSecrets, config.Limits.Address, config.Limits.User = []string{shop.JWTSecret}, 0.001, 0.001
+	})
+	defer limited.Stop()
+	ann := shop.As(shop.BuyerToken(t, "ann"))
+	tr.ask(t, limited.Counter, request("GET /v1/solver.js", "", ann))
+	tr.ask(t, limited.Counter, request("POST /v1/orders/1024/cancel", "", ann))
+	tr.sweep(func(route string, operation *openapi3.Operation) {
+		got, _ := tr.ask(t, limited.Counter, request(route, "", ann))
+		assert.Equal(t, operation.Responses.Status(http.StatusTooManyRequests) != nil, got == "rate_limited", "%s is answered %s", route, got)
+	})
+}
+
+// findsFaults spoils a real answer in each way that the other stages rely on being noticed.
+func (tr *tour) findsFaults(t *testing.T) {
+	r := request("GET /v1/admin/orders?limit=1", "")
+	good := tr.expect(t, tr.Counter, r, "200")
+	edit := func(old, replacement string) func(*shop.Answer) {
+		return func(a *shop.Answer) { a.Body = bytes.Replace(a.Body, []byte(old), []byte(replacement), 1) }
+	}
+	for fault, spoil := range map[string]func(*shop.Answer){
+		"a new field":     edit(`"quantity"`, `"colour":1,"quantity"`),
+		"a missing field": edit(`"durable":true,`, ``),
+		"another type":    edit(`"durable":true`, `"durable":"yes"`),
+		"a null":          edit(`"durable":true`, `"durable":null`),
+		"a new value":     edit(`"status":"`, `"status":"un`),
+		"a bad time":      edit(`"created_at":"`, `"created_at":"on `),
+		"a new header":    func(a *shop.Answer) { a.Header.Set("Colour", "red") },
+		"another format":  func(a *shop.Answer) { a.Header.Set("Content-Type", "text/plain") },
+		"a new status":    func(a *shop.Answer) { a.Status = http.StatusCreated },
+	} {
+		spoilt := shop.Answer{Status: good.Status, Header: maps.Clone(good.Header), Body: good.Body}
+		spoil(&spoilt)
+		_, err := tr.inspect(r, spoilt)
+		assert.Error(t, err, fault)
+	}
+}
+
+// withoutTheLog stops the only relay, so that changes are made but not logged.
+func (tr *tour) withoutTheLog(t *testing.T) {
+	var orders []string
+	for i := range 2 {
+		orders = append(orders, tr.buy(t, "ticket", strconv.Itoa(i), "201"))
+	}
+	narrow := tr.Start(service.Roles{API: true}, func(config *app.Config) { config.MaxInFlight = 1 })
+	tr.Stop()
+	tr.Instance = tr.Start(service.Roles{API: true}, func(config *app.Config) { config.AckTimeout = 50 * time.Millisecond })
+
+	for range 2 {
+		tr.buy(t, "ticket", "cy", "202")
+	}
+	tr.do(t, "POST "+orders[0]+"/confirm", "", "202")
+	tr.do(t, "POST "+orders[0]+"/refund", `{"restock": false}`, "202")
+	tr.do(t, "POST "+orders[1]+"/cancel", "", "202")
+	tr.do(t, "PUT /v1/admin/items/new", `{"stock": 0}`, "202")
+	tr.do(t, "POST /v1/admin/items/new/adjustments", `{"delta": 1, "reason": "found"}`, "202")
+	for _, step := range []string{"pause", "resume", "close"} {
+		tr.do(t, "POST /v1/admin/items/new/"+step, "", "202")
+	}
+	tr.buy(t, "new", "ann", "unavailable")
+
+	// A purchase that waits for the log takes the only place.
+	go func() { _, _ = narrow.Try("ticket", "dee", "key", 1) }()
+	shop.Await(t, "a read is shed", func() bool {
+		got, _ := tr.ask(t, narrow.Counter, request("GET /v1/solver.js", ""))
+		return got == "overloaded"
+	})
+}

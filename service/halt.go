@@ -32,7 +32,12 @@ func (s *Service) explainRange(ctx context.Context, lane int, offset int64) erro
 // halt stops a lane until an operator calls SkipLog. Going on would lose orders without a word.
 func (s *Service) halt(ctx context.Context, lane int, cause error) error {
 	s.config.Logger.ErrorContext(ctx, "halting a lane: see `flashsale doctor`", "lane", lane, "error", cause)
-	return s.books.Halt(ctx, lane, cause.Error())
+	// Were this given up while MySQL is down, a rebuild would later erase both the evidence and the last copy.
+	for {
+		if err := s.books.Halt(ctx, lane, cause.Error()); err == nil || !pause(ctx, tick) {
+			return err
+		}
+	}
 }
 
 // SkipLog lets a halted lane go on from what the books have, and says what it passed over. If the

@@ -70,8 +70,8 @@ func TestAnUnreadableMessageHaltsItsLaneAlone(t *testing.T) {
 }
 
 // soldAheadOfTheBooks sells one order that the books have and one that they lack. No consumer runs afterwards.
-func soldAheadOfTheBooks(s *system) (at *instance, item string, booked, unbooked []string) {
-	at, consumer := s.serve("--roles", "api,relay"), s.serve("--roles", "consumer")
+func soldAheadOfTheBooks(s *system, flags ...string) (at *instance, item string, booked, unbooked []string) {
+	at, consumer := s.serve(append(flags, "--roles", "api,relay")...), s.serve("--roles", "consumer")
 	item = s.load(at, 0, 10)
 	booked = s.buy(at, item, "ann")
 	s.awaitOrders(item, booked)
@@ -88,8 +88,10 @@ func (s *system) kafkaAdmin() *kafka.Client {
 func TestALogThatLostItsEndHaltsUntilTheLossIsAccepted(t *testing.T) {
 	t.Parallel()
 	s, redis := withOwnRedis(t)
-	at, item, booked, unbooked := soldAheadOfTheBooks(s)
+	toMySQL, dsn := linkToMySQL(t, s.servers.MySQL)
+	at, item, booked, unbooked := soldAheadOfTheBooks(s, "--mysql", dsn)
 
+	toMySQL.Stop() // The halt must not be forgotten because it cannot be stored at once.
 	deleted, err := s.kafkaAdmin().DeleteTopics(t.Context(), &kafka.DeleteTopicsRequest{Topics: []string{s.servers.Namespace}})
 	require.NoError(t, err)
 	require.NoError(t, deleted.Errors[s.servers.Namespace])
@@ -97,6 +99,8 @@ func TestALogThatLostItsEndHaltsUntilTheLossIsAccepted(t *testing.T) {
 		_, stderr, _ := testenv.Run(t, append([]string{"migrate"}, s.servers.Flags()...)...)
 		return expect("", stderr, nil)
 	})
+	s.await("every relay has noticed", func() error { return expect(true, strings.Count(at.Log(), "halting a lane") >= lanes, nil) })
+	require.NoError(t, toMySQL.Start())
 	s.awaitHalt(at, 0, "the log has lost messages")
 	s.serve("--roles", "consumer")
 	assert.True(t, redis.client.HExists(t.Context(), redis.keyOf(0, "orders"), unbooked[0]).Val(), "Redis has the last copy of the order")

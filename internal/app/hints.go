@@ -42,7 +42,8 @@ func hintFor(flag string, err error) string {
 		return "check the client certificate in " + flag + "-cert"
 	case says("Error 3159"):
 		return "give " + flag + "-tls"
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE),
+		says("invalid connection", "bad connection"): // The MySQL driver keeps the cause to itself.
 		return "the server hung up: check that it agrees with " + flag + "-tls, and whether it wants a login or a client certificate"
 	}
 	return ""

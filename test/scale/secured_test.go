@@ -138,7 +138,7 @@ func refusalsOf(t *testing.T, server string, stranger testenv.Certificates) map[
 		server + " with no certificate":   {settings{server + "-cert": "", server + "-key": ""}, "--" + server + ": .*client certificate"},
 		server + " with another's key":    {settings{server + "-key": stranger.Client.Key}, "--" + server + "-key: .*does not match"},
 		server + " with a key for its CA": {settings{server + "-ca": stranger.Client.Key}, "--" + server + "-ca: .*no PEM certificate"},
-		server + " with a strange client": {settings{server + "-cert": stranger.Client.Both, server + "-key": ""}, "--" + server + ": .*(client certificate|bad connection)"},
+		server + " with a strange client": {settings{server + "-cert": stranger.Client.Both, server + "-key": ""}, "--" + server + ": .*client certificate"},
 	}
 }
 

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,8 +42,8 @@ func (s *Service) auditLane(ctx context.Context, lane int, only string, everyRec
 
 // AuditItem compares one item, and each of its orders, in Redis, the log and the books.
 func (s *Service) AuditItem(ctx context.Context, id string) (wire.ItemAudit, error) {
-	if s.neverLoaded(ctx, id) {
-		return wire.ItemAudit{}, errItemNotFound
+	if unknown, err := s.neverLoaded(ctx, id); unknown {
+		return wire.ItemAudit{}, cmp.Or(err, error(errItemNotFound))
 	}
 	ctx, cancel := context.WithTimeout(ctx, auditTimeout)
 	defer cancel()

@@ -30,11 +30,11 @@ func (s *Service) Events(ctx context.Context, filter FeedFilter, page PageReques
 	if err := page.read(feedCursor, bookmarks, nil); err != nil {
 		return Page[repo.FeedEvent]{}, err
 	}
-	if s.neverLoaded(ctx, filter.ItemID) {
+	if unknown, err := s.neverLoaded(ctx, filter.ItemID); unknown {
 		for lane := 0; lane < s.lanes && page.Cursor == ""; lane++ {
 			bookmarks[2*lane] = s.watched(lane).PrunedSeq
 		}
-		return Page[repo.FeedEvent]{Next: makeCursor(feedCursor, bookmarks, "")}, nil
+		return Page[repo.FeedEvent]{Next: makeCursor(feedCursor, bookmarks, "")}, err
 	}
 	var queues [][]repo.FeedEvent
 	err := s.askBooks(ctx, func() (err error) {

@@ -24,7 +24,10 @@ func (p PageRequest) place(kind byte) (place repo.Place, err error) {
 // SearchOrders lists orders, oldest first.
 func (s *Service) SearchOrders(ctx context.Context, filter repo.OrderFilter, page PageRequest) (Page[Order], error) {
 	after, err := page.place(searchCursor)
-	if err != nil || s.neverLoaded(ctx, filter.ItemID) {
+	if err != nil {
+		return Page[Order]{}, err
+	}
+	if unknown, err := s.neverLoaded(ctx, filter.ItemID); unknown {
 		return Page[Order]{}, err
 	}
 	var orders []sale.Order
@@ -40,7 +43,10 @@ func (s *Service) SearchOrders(ctx context.Context, filter repo.OrderFilter, pag
 // Refunds lists the payments that bought nothing, oldest first.
 func (s *Service) Refunds(ctx context.Context, itemID string, page PageRequest) (Page[sale.Refund], error) {
 	after, err := page.place(refundCursor)
-	if err != nil || s.neverLoaded(ctx, itemID) {
+	if err != nil {
+		return Page[sale.Refund]{}, err
+	}
+	if unknown, err := s.neverLoaded(ctx, itemID); unknown {
 		return Page[sale.Refund]{}, err
 	}
 	var refunds []sale.Refund

@@ -8,21 +8,25 @@ import (
 	"flashsale/stock"
 )
 
-// What is here keeps made-up ids away from the books. When in doubt, the books are asked.
+// What is here keeps made-up ids away from the books.
 
 var errItemNotFound = plainRefusals[stock.Outcome(sale.ItemNotFound)]
 
-// neverLoaded reports whether Redis is sure that there is no such item. It is false for no id at all.
+// neverLoaded reports whether Redis lacks an item, with an error if that could not be checked against the log.
+// It is false for no id at all, and while Redis gives no answer, so that the books can still be searched.
 // An item whose record was deleted by hand is still in the index, so that the audit can name it.
-func (s *Service) neverLoaded(ctx context.Context, itemID string) bool {
+func (s *Service) neverLoaded(ctx context.Context, itemID string) (bool, error) {
 	if itemID == "" {
-		return false
+		return false, nil
 	}
-	if _, err := s.PeekItem(itemID); !errors.Is(err, errItemNotFound) {
-		return false
+	_, err := s.PeekItem(itemID)
+	if errors.Is(err, errUnsure) {
+		return true, err
+	} else if !errors.Is(err, errItemNotFound) {
+		return false, nil
 	}
 	indexed, err := s.stock.Indexed(ctx, itemID)
-	return err == nil && !indexed
+	return !indexed, err
 }
 
 // mayBePurged reports whether an order could be among those that left Redis up to the entry

@@ -152,6 +152,17 @@ func TestUnknownIDsCauseNoSQL(t *testing.T) {
 		}
 	})
 
+	t.Run("items, while no relay vouches for Redis", func(t *testing.T) {
+		behind.Stop()
+		defer behind.Restart()
+		shop.Await(t, "the service is unsure", func() bool { return verdict(front.SendOnce(get("/v1/items/unknown", nobody))) == "unavailable" })
+		assert.Empty(t, statements(t, func() {
+			for _, path := range []string{"orders?item_id=unknown", "refunds?item_id=unknown", "events?item_id=unknown", "items/unknown/audit"} {
+				assert.Equal(t, "unavailable", verdict(front.SendOnce(get("/v1/admin/"+path, nil))), path)
+			}
+		}))
+	})
+
 	t.Run("an item that was deleted from Redis by hand is not unknown to the audit", func(t *testing.T) {
 		behind.Put(t, "deleted", 1, wire.Settings{})
 		for _, key := range behind.RedisKeys("items") {

@@ -29,8 +29,7 @@ func measuredPurchase(meter *metrics.Metrics, status int) func() {
 func TestMeasuringAllocatesNothing(t *testing.T) {
 	meter := metrics.New()
 	for _, status := range []int{http.StatusCreated, http.StatusAccepted, http.StatusConflict} {
-		// The average is rounded down, which hides the contexts that sync.Pool drops under the race detector.
-		assert.Less(t, testing.AllocsPerRun(999, measuredPurchase(meter, status)), 1.0, status)
+		assert.Zero(t, medianAllocations(measuredPurchase(meter, status)), status)
 	}
 	assert.Equal(t, map[string]int64{"ok": 1000, "accepted": 1000, "sold_out": 1000}, meter.Purchases())
 }

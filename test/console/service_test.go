@@ -2,12 +2,14 @@
 package console_test
 
 import (
+	"database/sql"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	_ "github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
 	"flashsale/internal/client"
@@ -58,4 +60,14 @@ func (s *shop) send(method, path, token, body string) (status int, header http.H
 	text, err := io.ReadAll(response.Body)
 	require.NoError(s.t, err)
 	return response.StatusCode, response.Header, string(text)
+}
+
+// editBooks changes MySQL behind the service's back.
+func editBooks(t *testing.T, servers testenv.Servers, statement string) {
+	t.Helper()
+	books, err := sql.Open("mysql", servers.MySQL)
+	require.NoError(t, err)
+	defer books.Close()
+	_, err = books.Exec(statement)
+	require.NoError(t, err)
 }

@@ -46,7 +46,6 @@ var works = []struct {
 	{"latency", latency},
 	{"idle", idle},
 	{"connections", manyConnections},
-	{"growth", growth},
 }
 
 func BenchmarkSale(b *testing.B) {
@@ -71,6 +70,7 @@ func BenchmarkSale(b *testing.B) {
 			measure(fmt.Sprintf("%s-%d", work.name, round+1), all, work.run)
 		}
 	}
+	measure("growth", all, growth)
 	if *page != "" {
 		require.NoError(b, publish(*page, all))
 	}
@@ -170,23 +170,25 @@ func manyConnections(t testing.TB, note notes, _ figures) {
 	p.drain()
 }
 
-// growth measures one item's rebuild and its rate of wins at two sizes.
+// growth measures one item's rebuild and its rate of wins at two sizes. Filling takes minutes, so the rounds share it.
 func growth(t testing.TB, note notes, _ figures) {
-	fill := buyers
-	fill.duration = time.Second
+	burst := buyers
+	burst.duration = 2 * time.Second
 	p := startProduct(t, 1, plenty)
 	for _, size := range []struct {
 		name   string
 		orders int64
 	}{{"small", 200_000}, {"large", 2_000_000}} {
 		for p.acknowledged < size.orders {
-			p.take(fill)
+			p.take(burst)
 		}
 		p.drain()
 		note(size.name+"-orders", float64(p.recorded()))
 		note(size.name+"-rebuild-s", p.rebuild().Seconds())
 		p.serve()
-		note(size.name+"/s", p.take(buyers).perSecond(http.StatusCreated))
+		for range *rounds {
+			note(size.name+"/s", p.take(burst).perSecond(http.StatusCreated))
+		}
 	}
 	p.drain()
 }

@@ -260,11 +260,11 @@ func (m *tableMirror) nameDifferences(wanted, found [][]any) {
 }
 
 func (m *tableMirror) rowName(row []any) string {
-	name := m.name
+	words := []string{m.name}
 	for _, column := range m.key {
-		name += fmt.Sprintf(" %s=%#v", column, textual(row[slices.Index(m.columns, column)]))
+		words = append(words, fmt.Sprintf("%s=%#v", column, textual(row[slices.Index(m.columns, column)])))
 	}
-	return name
+	return strings.Join(words, " ")
 }
 
 func (m *tableMirror) differingColumns(x, y []any) (columns []string) {

@@ -77,7 +77,7 @@ func (a *laneAudit) run(ctx context.Context) (items []wire.ItemAudit, problems [
 
 	records := map[string][]string{}
 	for _, m := range a.mismatches {
-		if p := a.pending[m.ItemID]; p == nil || !(p.buyers[m.UserID] || p.closes()) {
+		if p := a.pending[m.ItemID]; p == nil || (!p.buyers[m.UserID] && !p.closes()) {
 			records[m.ItemID] = append(records[m.ItemID], m.What)
 		}
 	}

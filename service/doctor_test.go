@@ -3,6 +3,7 @@ package service
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,13 +52,13 @@ func TestDoctorsThresholds(t *testing.T) {
 	} {
 		var d diagnosis
 		c.check(&d)
-		var complaints string
+		var complaints strings.Builder
 		for _, finding := range d {
 			if finding.Level != "ok" {
-				complaints += fmt.Sprintf("%s %s: %s", finding.Level, finding.Check, finding.Detail)
+				fmt.Fprintf(&complaints, "%s %s: %s", finding.Level, finding.Check, finding.Detail)
 				assert.NotEmpty(t, finding.Remedy, finding.Detail)
 			}
 		}
-		assert.Regexp(t, c.want, complaints)
+		assert.Regexp(t, c.want, complaints.String())
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,7 +74,7 @@ func TestEverySecretCanComeFromAFile(t *testing.T) {
 
 func TestEveryFlagThatTakesACredentialIsASecret(t *testing.T) {
 	require.NoError(t, kong.Visit(newParser(t.Context(), &streams{}).Model, func(node kong.Visitable, next kong.Next) error {
-		if flag, ok := node.(*kong.Flag); ok && strings.Contains(" TOKEN SECRET PASSWORD DSN ", " "+flag.PlaceHolder+" ") {
+		if flag, ok := node.(*kong.Flag); ok && slices.Contains([]string{"TOKEN", "SECRET", "PASSWORD", "DSN"}, flag.PlaceHolder) {
 			assert.True(t, flag.Tag.Has("secret"), "--%s needs the tag secret", flag.Name)
 		}
 		return next(nil)

@@ -193,7 +193,7 @@ func TestALoadThatBeganEarlierHidesNoPreloadAndNoChange(t *testing.T) {
 		assert.EqualValues(t, 1, read(t, c, "phone").Total)
 
 		time.Sleep(time.Second)
-		go read(t, c, "phone")
+		go func() { _, _ = c.Page("phone") }()
 		time.Sleep(time.Millisecond)
 		stock.put(sale.Item{ID: "phone", Total: 2})
 		c.Expire()

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
+	"slices"
 	"time"
 )
 
@@ -65,7 +66,7 @@ func (page *Page) encodeHead(view View) error {
 	tag := fnv.New64a()
 	tag.Write(encoded)
 	page.ETag = []string{fmt.Sprintf(`W/"%x"`, tag.Sum64())}
-	page.head = append(encoded[:len(encoded)-1], `,"server_time":"`...)
+	page.head = slices.Concat(encoded[:len(encoded)-1], []byte(`,"server_time":"`))
 	return nil
 }
 

@@ -58,7 +58,7 @@ func TestHistoryKeepsOrdersAndUndeliveredEventsDuringASale(t *testing.T) {
 		return len(shop.All(t, at.Admin.Events(t.Context(), client.EventFilter{ItemID: past, Type: "item.created"}))) == 0 &&
 			shop.Verdict(client.Collect(at.Admin.Events(t.Context(), client.EventFilter{OrderID: orders[0].ID}))) == "invalid_field"
 	})
-	refusal := shop.Decode[wire.Problem](t, at.Send(t, shop.Request{Route: "GET /v1/admin/events?cursor="+early}), http.StatusUnprocessableEntity)
+	refusal := shop.Decode[wire.Problem](t, at.Send(t, shop.Request{Route: "GET /v1/admin/events?cursor=" + early}), http.StatusUnprocessableEntity)
 	assert.Contains(t, refusal.Detail, "pruned")
 
 	s.rebuild(at)

@@ -88,7 +88,7 @@ func (i *instance) switchTo(t *testing.T, dsn string) {
 	t.Helper()
 	require.NoError(t, os.WriteFile(i.dsnFile, []byte(dsn), 0o600))
 	require.Zero(t, i.Terminate())
-	i.Process.Restart()
+	i.Restart()
 }
 
 // letIn starts a crowd at some instances, on items in every lane.

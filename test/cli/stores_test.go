@@ -45,9 +45,10 @@ func (s *stores) sql(statement string, args ...any) {
 
 func (s *stores) key(name string) string {
 	s.t.Helper()
-	keys := s.redis.Scan(s.t.Context(), 0, s.namespace+":{0.*}:"+name, 5000).Iterator()
-	require.True(s.t, keys.Next(s.t.Context()), "no key %s: %v", name, keys.Err())
-	return keys.Val()
+	keys, err := s.redis.Keys(s.t.Context(), s.namespace+":{0.*}:"+name).Result()
+	require.NoError(s.t, err)
+	require.Len(s.t, keys, 1, name)
+	return keys[0]
 }
 
 // edit sets one of the tab-separated columns of a record in Redis.

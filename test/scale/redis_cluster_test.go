@@ -124,7 +124,7 @@ func (s clusterSale) onlyDisturbs(fault string, disturbed ...int) {
 func (s clusterSale) moveSlot(from, to *testenv.RedisNode) {
 	ctx, lane := s.t.Context(), s.lanesOn(from)[0]
 	meta := s.keysOf(from, lane)[0]
-	meta = meta[:strings.Index(meta, "}")] + "}:meta"
+	meta = meta[:strings.Index(meta, "}")+1] + ":meta"
 	slot, rebuilds := from.Client.ClusterKeySlot(ctx, meta).Val(), s.rebuilds()
 	move := func(key string) { from.Do("migrate", "127.0.0.1", to.Port, key, 0, patience.Milliseconds()) }
 

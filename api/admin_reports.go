@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) searchOrders(c *gin.Context, _ auth.Caller) error {
-	q := readQuery(c, "item_id", "user_id", "status", "payment_ref", "from", "to")
+	q := readFilters(c, "item_id", "user_id", "status", "payment_ref", "from", "to")
 	filter := repo.OrderFilter{
 		ItemID: q.id("item_id"), UserID: q.id("user_id"), PaymentRef: q.freeText("payment_ref"), From: q.moment("from"), To: q.moment("to"),
 	}
@@ -32,7 +32,7 @@ func (s *server) searchOrders(c *gin.Context, _ auth.Caller) error {
 }
 
 func (s *server) listRefunds(c *gin.Context, _ auth.Caller) error {
-	q := readQuery(c, "item_id")
+	q := readFilters(c, "item_id")
 	item, request := q.id("item_id"), q.page()
 	if q.err != nil {
 		return q.err
@@ -45,7 +45,7 @@ func (s *server) listRefunds(c *gin.Context, _ auth.Caller) error {
 }
 
 func (s *server) listEvents(c *gin.Context, _ auth.Caller) (err error) {
-	q := readQuery(c, "item_id", "type", "order_id")
+	q := readFilters(c, "item_id", "type", "order_id")
 	filter, request := service.FeedFilter{ItemID: q.id("item_id"), Type: q.values.Get("type")}, q.page()
 	order, isOrder := sale.ParseOrderID(q.values.Get("order_id"))
 

@@ -493,7 +493,7 @@ paths:
         - $ref: "#/components/parameters/ItemFilter"
         - { name: user_id, in: query, schema: { $ref: "#/components/schemas/Id" } }
         - { name: status, in: query, schema: { $ref: "#/components/schemas/OrderStatus" } }
-        - { name: payment_ref, in: query, schema: { $ref: "#/components/schemas/Text" } }
+        - { name: payment_ref, in: query, schema: { type: string, minLength: 1, maxLength: 255 } }
         - { name: from, in: query, description: Made at or after., schema: { $ref: "#/components/schemas/Time" } }
         - { name: to, in: query, description: Made before., schema: { $ref: "#/components/schemas/Time" } }
         - $ref: "#/components/parameters/Cursor"

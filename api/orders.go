@@ -65,7 +65,7 @@ func (s *server) buy(c *gin.Context, caller auth.Caller) error {
 
 func (s *server) buyerOrders(c *gin.Context, caller auth.Caller) error {
 	item, itemErr := itemID(c)
-	q := readQuery(c, "user_id")
+	q := readFilters(c, "user_id")
 	user, userErr := actingFor(caller, q.id("user_id"))
 	request := q.page()
 	if err := cmp.Or(itemErr, q.err, userErr); err != nil {

@@ -45,6 +45,17 @@ func readQuery(c *gin.Context, filters ...string) *queryReader {
 	return &q
 }
 
+// readFilters also refuses an empty filter, as from a variable that was never set, which would match every row.
+func readFilters(c *gin.Context, filters ...string) *queryReader {
+	q := readQuery(c, filters...)
+	for _, name := range filters {
+		if q.values.Has(name) && q.values.Get(name) == "" {
+			q.fail(sale.Invalid(name, "must not be empty"))
+		}
+	}
+	return q
+}
+
 func (q *queryReader) page() service.PageRequest {
 	page := service.PageRequest{Cursor: q.values.Get("cursor"), Limit: defaultPageSize}
 	if text := q.values.Get("limit"); text != "" {

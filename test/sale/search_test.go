@@ -98,6 +98,27 @@ func TestSearchByAnyMixOfFilters(t *testing.T) {
 	assert.Empty(t, walkPages[wire.Order](t, c, "/v1/admin/orders?to="+all[0].CreatedAt.Format(time.RFC3339Nano), 1), "an end is exclusive")
 }
 
+func TestAnEmptyFilterIsRefused(t *testing.T) {
+	t.Parallel()
+	c := shop.Open(t).Counter
+	c.Put(t, "cap", 1, wire.Settings{})
+	for list, filters := range map[string][]string{
+		"/v1/admin/orders?":  {"item_id", "user_id", "status", "payment_ref", "from", "to"},
+		"/v1/admin/refunds?": {"item_id"},
+		"/v1/admin/events?":  {"item_id", "type", "order_id"},
+	} {
+		for _, name := range filters {
+			for _, query := range []string{name + "=", name} {
+				problem := shop.Decode[wire.Problem](t, c.Send(t, shop.Request{Route: "GET " + list + query}), http.StatusUnprocessableEntity)
+				assert.Equal(t, []string{"invalid_field", name}, []string{problem.Code, problem.Field}, list+query)
+			}
+		}
+		shop.Decode[wire.Page[any]](t, c.Send(t, shop.Request{Route: "GET " + list + "cursor=&limit="}), http.StatusOK)
+	}
+	problem := shop.Decode[wire.Problem](t, c.Send(t, shop.Request{Route: "GET /v1/items/cap/orders?user_id="}), http.StatusUnprocessableEntity)
+	assert.Contains(t, problem.Detail, "must not be empty")
+}
+
 func TestPagesOfRefundsAndOfABuyersOrders(t *testing.T) {
 	t.Parallel()
 	c := shop.Open(t).Counter

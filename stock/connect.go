@@ -33,14 +33,21 @@ type Access struct {
 // Connect makes a client for a redis://, redis+sentinel:// or redis+cluster:// URL, or its rediss
 // form, and checks that the server answers. access may be nil.
 func Connect(ctx context.Context, address string, access *Access) (Client, error) {
-	client, err := newClient(address, cmp.Or(access, &Access{}))
+	newClient, err := parseURL(address, cmp.Or(access, &Access{}))
 	if err != nil {
 		return nil, err
 	}
+	client := newClient()
 	if err := client.Ping(ctx).Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot reach Redis: %w", err), client.Close())
 	}
 	return client, nil
+}
+
+// CheckURL says why Connect would refuse an address, and contacts no server.
+func CheckURL(address string) error {
+	_, err := parseURL(address, &Access{})
+	return err
 }
 
 // The parsers' own messages are kept back, since they quote what may be part of a password.
@@ -49,8 +56,8 @@ var (
 	errOptions = errors.New("the URL has a database number or an option that is unknown or malformed")
 )
 
-// newClient turns off go-redis's own resending, since a call that timed out may have run.
-func newClient(address string, access *Access) (Client, error) {
+// parseURL's clients have go-redis's own resending turned off, since a call that timed out may have run.
+func parseURL(address string, access *Access) (newClient func() Client, err error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Hostname() == "" || strings.Contains(address, "#") || strings.Contains(parsed.Path+parsed.RawQuery, "@") {
 		return nil, errNotURL
@@ -75,7 +82,7 @@ func newClient(address string, access *Access) (Client, error) {
 		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.PoolSize = -1, 1, true, poolSize
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = callTimeout, callTimeout, callTimeout, callTimeout
 		o.Password, o.TLSConfig, o.MaintNotificationsConfig = cmp.Or(access.Password, o.Password), cmp.Or(access.TLS, o.TLSConfig), noHandoffs
-		return redis.NewClient(o), nil
+		return func() Client { return redis.NewClient(o) }, nil
 	case "sentinel":
 		o, err := redis.ParseFailoverURL(parsed.String())
 		if err != nil {
@@ -87,7 +94,7 @@ func newClient(address string, access *Access) (Client, error) {
 		o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.PoolSize = -1, 1, true, poolSize
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = callTimeout, callTimeout, callTimeout, callTimeout
 		o.Password, o.TLSConfig = cmp.Or(access.Password, o.Password), cmp.Or(access.TLS, o.TLSConfig)
-		return redis.NewFailoverClient(o), nil
+		return func() Client { return redis.NewFailoverClient(o) }, nil
 	case "cluster":
 		o, err := redis.ParseClusterURL(parsed.String())
 		if err != nil {
@@ -98,7 +105,7 @@ func newClient(address string, access *Access) (Client, error) {
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = callTimeout, callTimeout, callTimeout, callTimeout
 		o.Password, o.TLSConfig = cmp.Or(access.Password, o.Password), cmp.Or(access.TLS, o.TLSConfig)
 		o.MaintNotificationsConfig, o.ClusterStateReloadInterval = noHandoffs, time.Second
-		return redis.NewClusterClient(o), nil
+		return func() Client { return redis.NewClusterClient(o) }, nil
 	}
 	return nil, fmt.Errorf("unknown kind of server %q: use redis://, redis+sentinel:// or redis+cluster://", topology)
 }

@@ -55,6 +55,9 @@ func (f *serverFlags) check() (err error) {
 	case f.Lanes < 0 || f.Lanes > sale.MaxLanes:
 		return fmt.Errorf("--lanes must be from 1 to %d", sale.MaxLanes)
 	}
+	if err := stock.CheckURL(f.Redis); err != nil {
+		return fmt.Errorf("--redis: %w", err)
+	}
 	s := &f.checked
 	*s = app.Servers{Redis: f.Redis, RedisAccess: stock.Access{Password: f.RedisPassword}, Namespace: f.Namespace, Lanes: f.Lanes}
 	if s.Kafka, err = parseEach(f.Kafka, parseBroker); err != nil {

@@ -149,7 +149,11 @@ func TestMistakesAreNamedWithoutTheSecret(t *testing.T) {
 	} {
 		var output strings.Builder
 		args := append([]string{"serve", "--admin-token=admin", "--mysql=" + nowhereDSN, "--redis=redis://127.0.0.1:1", "--kafka=127.0.0.1:1"}, c.args...)
-		assert.NotZero(t, run(t.Context(), args, &streams{out: &output, err: &output}), c.args)
+		status := exitUsage
+		if strings.HasPrefix(c.says, "cannot reach") {
+			status = exitFailure
+		}
+		assert.Equal(t, status, run(t.Context(), args, &streams{out: &output, err: &output}), c.args)
 		assert.Contains(t, output.String(), c.says, c.args)
 		assert.Equal(t, 1, strings.Count(output.String(), "\n"), c.args)
 		assert.NotContains(t, output.String(), secret, c.args)

@@ -47,7 +47,7 @@ func TestWrongStartGivesOneLine(t *testing.T) {
 		cause       string
 	}{
 		{"--redis", "redis://:hunter2@" + nowhere, 1, nowhere},
-		{"--redis", nowhere, 1, "redis://"},
+		{"--redis", nowhere, 2, "redis://"},
 		{"--kafka", nowhere, 1, nowhere},
 		{"--mysql", dsn(func(c *mysql.Config) { c.Addr, c.Passwd = nowhere, "hunter2" }), 1, nowhere},
 		{"--mysql", dsn(func(c *mysql.Config) { c.DBName += "_typo" }), 1, "_typo"},

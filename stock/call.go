@@ -109,7 +109,7 @@ func (l *lane) decideByScript(ctx context.Context, this call) (decision, error) 
 		return decision{}, failure(reply)
 	}
 	d := decision{
-		now: integer(reply[1]), head: reply[2], level: reply[3] == "1", current: reply[4] == "1",
+		now: integer(reply[1]), head: reply[2], headLogged: reply[3] == "1", current: reply[4] == "1",
 		verdicts: strings.Split(reply[5], "\n"), entry: reply[6],
 	}
 	if len(d.verdicts) != len(this.ops) {

@@ -65,10 +65,11 @@ type batch struct {
 
 // decision is Redis's reply to a batch.
 type decision struct {
-	now            int64
-	head           string
-	level, current bool
-	verdicts       []string
+	now  int64
+	head string
+	// headLogged says that the log already had head, and current that this Redis cannot be over a second stale.
+	headLogged, current bool
+	verdicts            []string
 	// entry is what the batch added to the outbox, if this process relays the lane.
 	entry string
 }
@@ -78,7 +79,7 @@ func (b *batch) verdict(index int) (Verdict, error) {
 		return Verdict{}, b.err
 	}
 	verdict, err := parseVerdict(b.verdicts[index])
-	verdict.Now, verdict.Current, verdict.Logged = b.now, b.current, b.level
+	verdict.Now, verdict.Current, verdict.Logged = b.now, b.current, b.headLogged
 	return verdict, err
 }
 
@@ -184,7 +185,7 @@ func (l *lane) handle(ctx context.Context, b *batch) {
 		l.mu.Unlock()
 	}
 	close(b.decided)
-	if b.err != nil || b.level {
+	if b.err != nil || b.headLogged {
 		b.settle(b.err == nil)
 		return
 	}

@@ -124,7 +124,7 @@ func (l *lane) decideWatched(ctx context.Context, tx *redis.Tx, this call) (deci
 	if channel := l.wakeChannel(); changed && channel != "" {
 		tx.Publish(ctx, channel, l.keys.meta) // Outside the transaction, which a refused channel would abort.
 	}
-	d.level, d.current = d.head == state.logged().Hash, changed || state.current()
+	d.headLogged, d.current = d.head == state.logged().Hash, changed || state.current()
 	return d, draft.err
 }
 

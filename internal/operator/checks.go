@@ -23,7 +23,7 @@ func Audit(audit wire.Audit) Report {
 		fmt.Fprintf(&out, "Rebuilt lane %d.\n", lane)
 	}
 	for _, problem := range audit.Problems {
-		out.WriteString(Printable(problem) + "\n")
+		out.WriteString(printable(problem) + "\n")
 	}
 	for _, item := range audit.Items {
 		out.WriteString(differences(item))
@@ -41,7 +41,7 @@ func side(name string, counts *wire.Counts) []string {
 func differences(audit wire.ItemAudit) string {
 	var out strings.Builder
 	for _, difference := range audit.Differences {
-		out.WriteString(Printable(audit.ItemID+": "+difference) + "\n")
+		out.WriteString(printable(audit.ItemID+": "+difference) + "\n")
 	}
 	return out.String()
 }
@@ -109,5 +109,5 @@ func openingsOf(items []wire.Item, zone *time.Location) []opening {
 
 // Skip says what a lane passed over.
 func Skip(skip client.Skip) Report {
-	return Report{skip, fmt.Sprintf("Lane %d goes on. Skipped: %s\nRun \"flashsale audit\" next.\n", skip.Lane, Printable(skip.Skipped))}
+	return Report{skip, fmt.Sprintf("Lane %d goes on. Skipped: %s\nRun \"flashsale audit\" next.\n", skip.Lane, printable(skip.Skipped))}
 }

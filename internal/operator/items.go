@@ -77,7 +77,7 @@ func Loaded(plan *preload.Plan, loaded int) Report {
 func BadLines(plan *preload.Plan) string {
 	var out strings.Builder
 	for _, bad := range plan.Bad {
-		fmt.Fprintf(&out, "line %d: %s\n", bad.Line, Printable(bad.Message))
+		fmt.Fprintf(&out, "line %d: %s\n", bad.Line, printable(bad.Message))
 	}
 	return out.String()
 }
@@ -98,7 +98,7 @@ func planNotes(plan *preload.Plan) string {
 		if skipped.ItemID != "" {
 			what = skipped.ItemID
 		}
-		fmt.Fprintf(&out, "line %d: skipped %s: %s\n", skipped.Line, Printable(what), Printable(skipped.Message))
+		fmt.Fprintf(&out, "line %d: skipped %s: %s\n", skipped.Line, printable(what), printable(skipped.Message))
 	}
 	return out.String()
 }

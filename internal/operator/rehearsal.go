@@ -26,7 +26,7 @@ func Rehearsal(r rehearsal.Result) Report {
 		fmt.Fprintf(&out, "%d paid after their hold had ended, and are on the refund list; no money is owed.\n", r.PaidLate)
 	}
 	for _, cause := range slices.Sorted(maps.Keys(r.Repeats)) {
-		fmt.Fprintf(&out, "Requests repeated after %s: %d\n", Printable(cause), r.Repeats[cause])
+		fmt.Fprintf(&out, "Requests repeated after %s: %d\n", printable(cause), r.Repeats[cause])
 	}
 
 	rows := [][]string{{"ANSWER", "COUNT", "PER SECOND", "P50", "P90", "P99", "MAX"}}

@@ -29,8 +29,8 @@ func (r Report) Write(w io.Writer, asJSON bool) error {
 	return encoder.Encode(r.value)
 }
 
-// Printable escapes what would move the cursor, change colours or reverse the text of a terminal.
-func Printable(text string) string {
+// printable escapes what would move the cursor, change colours or reverse the text of a terminal.
+func printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
@@ -51,7 +51,7 @@ func table(rows [][]string) string {
 			if column == len(widths) {
 				widths = append(widths, 0)
 			}
-			row[column] = Printable(cell)
+			row[column] = printable(cell)
 			widths[column] = max(widths[column], uniseg.StringWidth(row[column]))
 		}
 	}

@@ -17,14 +17,25 @@ type ordersCommands struct {
 	Refunds ordersRefundsCommand `cmd:"" help:"List payments that bought nothing and must be given back."`
 }
 
+// filterText refuses to be empty, since a script's unset variable would otherwise match everything.
+type filterText string
+
+func (f *filterText) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		return errors.New("is empty; leave the flag out to match everything")
+	}
+	*f = filterText(text)
+	return nil
+}
+
 // orderSearch is the part of the commands that filter orders.
 type orderSearch struct {
-	Item       string `placeholder:"ID" help:"Only orders of this item."`
-	User       string `placeholder:"ID" help:"Only orders of this buyer."`
-	Status     string `placeholder:"STATUS" help:"Only orders that are held, confirmed, cancelled, expired, refunded or rejected."`
-	PaymentRef string `placeholder:"REF" help:"Only orders with this payment."`
-	From       string `placeholder:"TIME" help:"Only orders made at or after this time."`
-	To         string `placeholder:"TIME" help:"Only orders made before this time."`
+	Item       filterText `placeholder:"ID" help:"Only orders of this item."`
+	User       filterText `placeholder:"ID" help:"Only orders of this buyer."`
+	Status     filterText `placeholder:"STATUS" help:"Only orders that are held, confirmed, cancelled, expired, refunded or rejected."`
+	PaymentRef filterText `placeholder:"REF" help:"Only orders with this payment."`
+	From       filterText `placeholder:"TIME" help:"Only orders made at or after this time."`
+	To         filterText `placeholder:"TIME" help:"Only orders made before this time."`
 	zoneFlag
 	clientFlags
 
@@ -32,12 +43,12 @@ type orderSearch struct {
 }
 
 func (c *orderSearch) Validate() error {
-	c.filter = client.OrderFilter{ItemID: c.Item, UserID: c.User, Status: c.Status, PaymentRef: c.PaymentRef}
-	from, err := c.parseTime("from", c.From)
+	c.filter = client.OrderFilter{ItemID: string(c.Item), UserID: string(c.User), Status: string(c.Status), PaymentRef: string(c.PaymentRef)}
+	from, err := c.parseTime("from", string(c.From))
 	if err != nil {
 		return err
 	}
-	to, err := c.parseTime("to", c.To)
+	to, err := c.parseTime("to", string(c.To))
 	if err != nil {
 		return err
 	}
@@ -125,7 +136,7 @@ func (c *ordersExportCommand) Run(ctx context.Context, s *streams) error {
 }
 
 type ordersRefundsCommand struct {
-	Item string `placeholder:"ID" help:"Only payments for this item."`
+	Item filterText `placeholder:"ID" help:"Only payments for this item."`
 	clientFlags
 }
 
@@ -134,7 +145,7 @@ func (*ordersRefundsCommand) Help() string {
 }
 
 func (c *ordersRefundsCommand) Run(ctx context.Context, s *streams) error {
-	refunds, err := client.Collect(c.client.Refunds(ctx, c.Item))
+	refunds, err := client.Collect(c.client.Refunds(ctx, string(c.Item)))
 	if err != nil {
 		return err
 	}
@@ -142,9 +153,9 @@ func (c *ordersRefundsCommand) Run(ctx context.Context, s *streams) error {
 }
 
 type eventsCommand struct {
-	Item  string `placeholder:"ID" help:"Only events of this item."`
-	Type  string `placeholder:"TYPE" help:"Only events of this type."`
-	Limit uint   `default:"100" help:"Most events to show; 0 for all."`
+	Item  filterText `placeholder:"ID" help:"Only events of this item."`
+	Type  filterText `placeholder:"TYPE" help:"Only events of this type."`
+	Limit uint       `default:"100" help:"Most events to show; 0 for all."`
 	clientFlags
 }
 
@@ -154,7 +165,7 @@ func (*eventsCommand) Help() string {
 }
 
 func (c *eventsCommand) Run(ctx context.Context, s *streams) error {
-	events, err := firstRows(s, c.client.Events(ctx, client.EventFilter{ItemID: c.Item, Type: c.Type}), c.Limit)
+	events, err := firstRows(s, c.client.Events(ctx, client.EventFilter{ItemID: string(c.Item), Type: string(c.Type)}), c.Limit)
 	if err != nil {
 		return err
 	}

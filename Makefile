@@ -16,7 +16,7 @@ dist: ## Build archives for Linux and macOS, with checksums, in dist (VERSION=v1
 	scripts/dist
 
 test: ## Run the tests on real servers, with the race detector (PACKAGES=./stock for one package)
-	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 1 -count=1 -timeout 40m $(PACKAGES)
+	FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -race -p 2 -count=1 -timeout 40m $(PACKAGES)
 
 test-large: ## Run the tests at their full sizes, such as a million orders, without the race detector
 	FLASHSALE_TEST_LARGE=1 FLASHSALE_TEST_REQUIRE_SERVERS=1 scripts/servers with go test -p 1 -parallel 1 -count=1 -timeout 90m $(PACKAGES)

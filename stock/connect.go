@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -38,7 +39,12 @@ func Connect(ctx context.Context, address string, access *Access) (Client, error
 		return nil, err
 	}
 	client := newClient()
-	if err := client.Ping(ctx).Err(); err != nil {
+	err = client.Ping(ctx).Err()
+	// The first TLS handshake also loads the system's authorities, which can outlast a call's timeout.
+	for retries := 3; retries > 0 && os.IsTimeout(err); retries-- {
+		err = client.Ping(ctx).Err()
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot reach Redis: %w", err), client.Close())
 	}
 	return client, nil

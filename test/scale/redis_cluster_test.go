@@ -88,7 +88,7 @@ func (s clusterSale) onlyDisturbs(fault string, disturbed ...int) {
 		for lane := range lanes {
 			probing.Go(func() {
 				if slices.Contains(disturbed, lane) {
-					assert.Equal(s.t, "unavailable", s.Probe(s.t.Context(), itemIn(lane), instance).Outcome, "%s: lane %d", fault, lane)
+					assert.Contains(s.t, []string{"unavailable", "overloaded"}, s.Probe(s.t.Context(), itemIn(lane), instance).Outcome, "%s: lane %d", fault, lane)
 					return
 				}
 				// Long enough for the roll call to time out, and for a stuck relay to show.

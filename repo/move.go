@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,6 +47,8 @@ type Move struct {
 	From, To *Books
 	Lanes    int
 	Stage    Stage
+	// token lets only the latest run fill the new books.
+	token string
 }
 
 // BeginMove migrates and claims an empty database, or finds how far an earlier move into it came.
@@ -57,7 +60,7 @@ func BeginMove(ctx context.Context, from, to *Books, namespace string) (*Move, e
 	if err != nil {
 		return nil, fmt.Errorf("the old books: %w", err)
 	}
-	m := &Move{From: from, To: to, Lanes: old.lanes}
+	m := &Move{From: from, To: to, Lanes: old.lanes, token: rand.Text()}
 	if err := m.claim(ctx, old, namespace); err != nil {
 		return nil, err
 	}
@@ -83,7 +86,7 @@ func (m *Move) claim(ctx context.Context, old layout, namespace string) error {
 	case old.stage() != Settled:
 		return errors.New("the move into the old books has not ended: finish that first")
 	case resumed && m.Stage == Filling:
-		return nil
+		return m.takeOver(ctx)
 	}
 	cursors, err := m.To.Cursors(ctx, m.Lanes)
 	if err != nil {
@@ -92,8 +95,24 @@ func (m *Move) claim(ctx context.Context, old layout, namespace string) error {
 	if m.Stage != Settled || slices.ContainsFunc(cursors, func(c Cursor) bool { return c.Seq > 0 }) {
 		return errors.New("the new database holds other books: give an empty database")
 	}
-	m.Stage = Filling
-	return m.To.store(ctx, settingRow{Name: settingSource, Setting: m.From.ID()}, settingRow{Name: settingStage, Setting: string(Filling)})
+	return m.takeOver(ctx)
+}
+
+var errTakenOver = errors.New("a later run of move-books has taken over this move")
+
+func (m *Move) takeOver(ctx context.Context) error {
+	return m.enter(ctx, Filling, settingRow{Name: settingSource, Setting: m.From.ID()}, settingRow{Name: settingMover, Setting: m.token})
+}
+
+// stillOurs keeps a forgotten run from writing an old snapshot over books that are in use by now.
+func (m *Move) stillOurs(ctx context.Context) error {
+	return m.To.query(ctx, func(db *gorm.DB) error {
+		stored, err := readSettings(db)
+		if err == nil && stored[settingMover] != m.token {
+			return errTakenOver
+		}
+		return err
+	})
 }
 
 // Copied reports whether a lane of the new books is whole at its cursor, and so can follow the log.
@@ -113,8 +132,8 @@ func (b *Books) placeCursor(ctx context.Context, lane int, c Cursor) error {
 func (m *Move) Mirror(ctx context.Context, s *Snapshot, watch Watcher) error {
 	touched := false
 	beforeWrite := func() error {
-		if touched {
-			return nil
+		if err := m.stillOurs(ctx); err != nil || touched {
+			return err
 		}
 		touched = true
 		return m.To.placeCursor(ctx, s.lane, Cursor{Position: chain.Position{Head: chain.Genesis()}, Halted: beingCopied})
@@ -124,6 +143,9 @@ func (m *Move) Mirror(ctx context.Context, s *Snapshot, watch Watcher) error {
 		if err := mirror.run(ctx); err != nil {
 			return fmt.Errorf("table %s: %w", table.name, err)
 		}
+	}
+	if err := m.stillOurs(ctx); err != nil {
+		return err
 	}
 	return m.To.placeCursor(ctx, s.lane, s.Cursor)
 }
@@ -147,6 +169,9 @@ func (m *Move) ShareDeliveries(ctx context.Context, lane int) error {
 // Open lets instances start on the new books. Both books hand out order numbers from now on, so
 // one takes the even segments and the other the odd ones.
 func (m *Move) Open(ctx context.Context) error {
+	if err := m.stillOurs(ctx); err != nil {
+		return err
+	}
 	var stripe settingRow
 	err := m.From.query(ctx, func(db *gorm.DB) error {
 		if err := db.Clauses(keepExisting).Create(&settingRow{Name: settingStripe, Setting: "0"}).Error; err != nil {

@@ -49,6 +49,24 @@ func TestNoOrderNumberIsGivenTwiceOverTwoMoves(t *testing.T) {
 	}
 }
 
+func TestOnlyTheLatestRunOfAMoveWrites(t *testing.T) {
+	t.Parallel()
+	old, fresh := emptyDatabase(t), emptyDatabase(t)
+	_, err := old.Migrate(t.Context(), "shop", 1)
+	require.NoError(t, err)
+	forgotten, err := BeginMove(t.Context(), old, fresh, "shop")
+	require.NoError(t, err)
+	latest, err := BeginMove(t.Context(), old, fresh, "shop")
+	require.NoError(t, err)
+
+	for move, want := range map[*Move]error{forgotten: errTakenOver, latest: nil} {
+		assert.ErrorIs(t, old.ReadLane(t.Context(), 0, func(s *Snapshot) error {
+			return move.Mirror(t.Context(), s, Watcher{Passed: func(int) error { return nil }})
+		}), want)
+		assert.ErrorIs(t, move.Open(t.Context()), want)
+	}
+}
+
 func TestAMoveLeavesNoTableBehind(t *testing.T) {
 	t.Parallel()
 	books := emptyDatabase(t)

@@ -24,10 +24,11 @@ const (
 	settingNamespace = "namespace"
 	settingNextID    = "next_order_number"
 	settingID        = "id"
-	// These three are a move's.
+	// These are a move's.
 	settingStage  = "stage"
 	settingSource = "moved_from"
 	settingStripe = "order_number_stripe"
+	settingMover  = "mover"
 
 	errNoSuchTable = 1146
 )

@@ -3,6 +3,7 @@ package stock
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -157,15 +158,16 @@ func (c *Comparison) Strays(itemIDs []string) (strays []Mismatch, err error) {
 	itemIDs = slices.Sorted(slices.Values(itemIDs))
 	named := map[string]bool{} // A scan may repeat itself.
 	scan := c.lane.store.client.HScan(c.ctx, c.keys.orders, 0, "", scanCount).Iterator()
-	for scan.Next(c.ctx) {
-		id := scan.Val()
-		scan.Next(c.ctx)
-		stray := ownerOf(scan.Val())
+	next, stop := iter.Pull(scan.Vals(c.ctx))
+	defer stop()
+	for id, more := next(); more; id, more = next() {
+		record, _ := next()
+		stray := ownerOf(record)
 		_, given := slices.BinarySearch(c.Orders, integer(id))
 		if _, wanted := slices.BinarySearch(itemIDs, stray.ItemID); given || !wanted || named[id] {
 			continue
 		}
-		stray.What = fmt.Sprintf("order %s is %s in Redis, and missing in MySQL", id, describeOrder(id, scan.Val()))
+		stray.What = fmt.Sprintf("order %s is %s in Redis, and missing in MySQL", id, describeOrder(id, record))
 		if named[id], strays = true, append(strays, stray); len(strays) > maxMismatches {
 			return nil, errTooManyMismatches
 		}

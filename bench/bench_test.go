@@ -79,7 +79,7 @@ func BenchmarkSale(b *testing.B) {
 // warmUp makes many small writes, since Kafka is slow until the JVM has compiled it.
 func warmUp(t testing.TB, _ notes, _ figures) {
 	p := startProduct(t, 100, plenty)
-	p.take(load{"buy", 100, 8, 5 * runTime})
+	p.take(load{action: "buy", items: 100, connections: 8, duration: 5 * runTime})
 	p.drain()
 }
 
@@ -141,19 +141,16 @@ func lockPath(t testing.TB, note notes, _ figures) {
 // latency gives each side half of its own peak.
 func latency(t testing.TB, note notes, soFar figures) {
 	require.True(t, soFar["script/s"] != nil && soFar["wins/s"] != nil, "latency needs the peaks from script and wins")
-	_, script := arrive(t, startBaseline(t, "script"), soFar.median("script/s")/2, runTime)
-	note("script-p99-ms", milliseconds(script.P99))
+	note("script-p99-ms", arriving(soFar.median("script/s")/2).run(t, startBaseline(t, "script")).P99/1000)
 
 	p := startProduct(t, 1, plenty)
-	_, p99 := p.takeArrivals(soFar.median("wins/s")/2, runTime)
-	note("p99-ms", milliseconds(p99))
+	note("p99-ms", p.take(arriving(soFar.median("wins/s")/2)).P99/1000)
 	p.drain()
 }
 
 func idle(t testing.TB, note notes, _ figures) {
 	p := startProduct(t, 1, plenty)
-	p50, _ := p.takeArrivals(20, runTime/2)
-	note("idle-p50-ms", milliseconds(p50))
+	note("idle-p50-ms", p.take(arriving(20)).P50/1000)
 
 	before := p.cpuSeconds()["service"]
 	time.Sleep(runTime)
@@ -192,5 +189,3 @@ func growth(t testing.TB, note notes, _ figures) {
 	}
 	p.drain()
 }
-
-func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

@@ -1,6 +1,25 @@
 -- wrk's script: a new buyer and a new key for each request, and a count of each status.
--- Arguments: "buy" or "read", the number of items, a name that is unique to this run, the API key.
+-- Arguments: "buy" or "read", the number of items, a name that is unique to this run, the API key,
+-- arrivals a second (0 for a closed loop), and the milliseconds before the first of them.
+local ffi = require('ffi')
+ffi.cdef('struct timespec { long seconds, nanos; }; int clock_gettime(int clock, struct timespec *now);')
+
 local threads = {}
+
+local function milliseconds()
+  local MONOTONIC, now = 1, ffi.new('struct timespec')
+  ffi.C.clock_gettime(MONOTONIC, now)
+  return tonumber(now.seconds) * 1000 + tonumber(now.nanos) / 1e6
+end
+
+-- Each connection that falls free waits for the next arrival time that none has taken.
+local function schedule(perSecond, lead)
+  local due = milliseconds() + lead
+  return function()
+    due = due + 1000 / perSecond
+    return math.max(0, math.floor(due - milliseconds()))
+  end
+end
 
 function setup(thread)
   threads[#threads + 1] = thread
@@ -11,6 +30,7 @@ function init(args)
   local action, items, run, key = args[1], tonumber(args[2]), args[3], args[4]
   local host, sent = 'Host: ' .. wrk.host .. ':' .. wrk.port .. '\r\n', 0
   statuses = {}
+  if tonumber(args[5]) > 0 then delay = schedule(tonumber(args[5]), tonumber(args[6])) end
 
   if action == 'read' then
     local read = 'GET /v1/items/item-0 HTTP/1.1\r\n' .. host .. '\r\n'
@@ -36,7 +56,7 @@ function response(status)
   statuses[status] = (statuses[status] or 0) + 1
 end
 
-function done(summary)
+function done(summary, latency)
   local counts = {}
   for _, thread in ipairs(threads) do
     for status, count in pairs(thread:get('statuses')) do counts[status] = (counts[status] or 0) + count end
@@ -44,6 +64,6 @@ function done(summary)
   local fields = {}
   for status, count in pairs(counts) do fields[#fields + 1] = string.format('"%d":%d', status, count) end
   local errors = summary.errors
-  print(string.format('{"micros":%d,"broken":%d,"statuses":{%s}}',
-    summary.duration, errors.connect + errors.read + errors.write, table.concat(fields, ',')))
+  print(string.format('{"micros":%d,"broken":%d,"p50":%d,"p99":%d,"statuses":{%s}}',
+    summary.duration, errors.connect + errors.read + errors.write, latency:percentile(50), latency:percentile(99), table.concat(fields, ',')))
 end

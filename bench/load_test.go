@@ -9,12 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	vegeta "github.com/tsenart/vegeta/v12/lib"
 
 	"flashsale/internal/testenv"
 )
@@ -22,23 +20,34 @@ import (
 const (
 	connections = 256
 	runTime     = 8 * time.Second
+	// lead lets an open loop's connections be accepted before the first arrival.
+	lead = 500 * time.Millisecond
 )
 
-// load is a closed loop: each connection sends its next request when the last is answered.
+// load is one run of wrk.
 type load struct {
 	action             string // "buy" or "read"
 	items, connections int
 	duration           time.Duration
+	// arrivals is the requests a second of an open loop. With 0, each connection sends as soon as it is answered.
+	arrivals float64
 }
 
 var (
-	buyers  = load{"buy", 1, connections, runTime}
-	readers = load{"read", 1, connections, runTime}
+	buyers  = load{action: "buy", items: 1, connections: connections, duration: runTime}
+	readers = load{action: "read", items: 1, connections: connections, duration: runTime}
 )
 
-// answers is what crowd.lua prints.
+// arriving is an open loop, with connections for a quarter of a second's buyers. A longer stall
+// delays arrivals, but by then holds up over 1% of a run's requests, and so shows in the p99.
+func arriving(perSecond float64) load {
+	return load{action: "buy", items: 1, connections: int(perSecond / 4), duration: runTime, arrivals: perSecond}
+}
+
+// answers is what crowd.lua prints. Its times are in microseconds.
 type answers struct {
 	Micros, Broken int64
+	P50, P99       float64
 	Statuses       map[int]int64
 }
 
@@ -52,34 +61,21 @@ func (l load) run(t testing.TB, url string) (a answers) {
 	output, err := exec.CommandContext(t.Context(), filepath.Join(root, "scripts", "tool"), "wrk",
 		"--threads", "1", "--connections", strconv.Itoa(l.connections), "--duration", fmt.Sprintf("%.0fs", l.duration.Seconds()),
 		"--timeout", "30s", "--script", filepath.Join(root, "bench", "crowd.lua"), url,
-		"--", l.action, strconv.Itoa(l.items), rand.Text()[:4], testenv.APIKey).CombinedOutput()
+		"--", l.action, strconv.Itoa(l.items), rand.Text()[:4], testenv.APIKey, fmt.Sprint(l.arrivals), fmt.Sprint(lead.Milliseconds())).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	lines := bytes.Split(bytes.TrimSpace(output), []byte("\n"))
 	require.NoError(t, json.Unmarshal(lines[len(lines)-1], &a), "%s", output)
 	require.Zero(t, a.Broken, "broken connections")
+	if l.arrivals > 0 {
+		l.requireAllWon(t, a)
+	}
 	return a
 }
 
-// arrive is an open loop: buyers come at a fixed rate, however slow the answers are.
-func arrive(t testing.TB, url string, perSecond float64, duration time.Duration) (wins int64, latency vegeta.LatencyMetrics) {
+// requireAllWon checks an open loop's run, whose latencies mean nothing if it fell behind.
+func (l load) requireAllWon(t testing.TB, a answers) {
 	t.Helper()
-	run := rand.Text()[:4]
-	var sent atomic.Int64
-	targeter := func(target *vegeta.Target) error {
-		n := sent.Add(1)
-		*target = vegeta.Target{
-			Method: http.MethodPost, URL: url + "/v1/items/item-0/orders", Body: fmt.Appendf(nil, `{"user_id":"%s-0-%08d","quantity":1}`, run, n),
-			Header: http.Header{"Authorization": {"Bearer " + testenv.APIKey}, "Idempotency-Key": {fmt.Sprintf("7c9e6679-7425-40de-944b-%012d", n)}},
-		}
-		return nil
-	}
-	attacker := vegeta.NewAttacker(vegeta.Workers(connections), vegeta.MaxWorkers(10_000), vegeta.MaxBody(0))
-	var metrics vegeta.Metrics
-	for result := range attacker.Attack(targeter, vegeta.Rate{Freq: int(perSecond), Per: time.Second}, duration, "") {
-		metrics.Add(result)
-	}
-	metrics.Close()
-	require.Equal(t, map[string]int{"201": int(metrics.Requests)}, metrics.StatusCodes, "%v", metrics.Errors)
-	require.InEpsilon(t, perSecond, metrics.Rate, 0.1, "the generator could not keep the arrival rate")
-	return int64(metrics.Requests), metrics.Latencies
+	require.Len(t, a.Statuses, 1, "answers other than 201")
+	span := time.Duration(a.Micros)*time.Microsecond - lead
+	require.InEpsilon(t, l.arrivals, float64(a.Statuses[http.StatusCreated])/span.Seconds(), 0.1, "the arrival rate was not kept")
 }

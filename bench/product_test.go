@@ -79,13 +79,6 @@ func (p *product) take(l load) answers {
 	return a
 }
 
-func (p *product) takeArrivals(perSecond float64, duration time.Duration) (p50, p99 time.Duration) {
-	p.t.Helper()
-	wins, latency := arrive(p.t, p.URL, perSecond, duration)
-	p.acknowledged += wins
-	return latency.P50, latency.P99
-}
-
 func (p *product) count(query string) (n int64) {
 	p.t.Helper()
 	require.NoError(p.t, p.books.QueryRowContext(p.t.Context(), query).Scan(&n))

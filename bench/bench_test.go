@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 3, "how often to run each kind of work")
+	rounds = flag.Int("rounds", 5, "how often to run each kind of work")
 	page   = flag.String("page", "", "the Markdown page whose tables and chart to replace")
 )
 
@@ -53,6 +54,7 @@ func BenchmarkSale(b *testing.B) {
 		passed := b.Run(name, func(b *testing.B) {
 			require.Equal(b, 1, b.N, "run with -benchtime 1x")
 			b.ReportMetric(0, "ns/op")
+			syscall.Sync() // What earlier work left unwritten would slow this one's commits.
 			run(b, func(name string, value float64) {
 				into[name] = append(into[name], value)
 				b.ReportMetric(value, name)
@@ -181,7 +183,9 @@ func growth(t testing.TB, note notes, _ figures) {
 		}
 		p.drain()
 		note(size.name+"-orders", float64(p.recorded()))
-		note(size.name+"-rebuild-s", p.rebuild().Seconds())
+		for range *rounds {
+			note(size.name+"-rebuild-s", p.rebuild().Seconds())
+		}
 		p.serve()
 		for range *rounds {
 			note(size.name+"/s", p.take(burst).perSecond(http.StatusCreated))

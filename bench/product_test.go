@@ -79,13 +79,11 @@ func (p *product) take(l load) answers {
 	return a
 }
 
-func (p *product) count(query string) (n int64) {
+func (p *product) recorded() (orders int64) {
 	p.t.Helper()
-	require.NoError(p.t, p.books.QueryRowContext(p.t.Context(), query).Scan(&n))
-	return n
+	require.NoError(p.t, p.books.QueryRowContext(p.t.Context(), "SELECT COALESCE(SUM(held), 0) FROM items").Scan(&orders))
+	return orders
 }
-
-func (p *product) recorded() int64 { return p.count("SELECT COALESCE(SUM(held), 0) FROM items") }
 
 // drain takes the pace off the consumer, checks the books once they are level, and returns the
 // orders a second that they took meanwhile. The time includes the start of the process.
@@ -104,10 +102,14 @@ func (p *product) drain() float64 {
 	require.Eventually(p.t, func() bool { return p.recorded() >= live }, 10*time.Minute, 50*time.Millisecond)
 	perSecond := float64(live-before) / time.Since(started).Seconds()
 
-	orders := p.count("SELECT COUNT(*) FROM orders WHERE status = 'held'")
+	// One statement sees one snapshot: requests that wrk left in flight may still be landing.
+	var orders, buyers, units int64
+	require.NoError(p.t, p.books.QueryRowContext(p.t.Context(),
+		"SELECT COUNT(*), COUNT(DISTINCT user_id), (SELECT SUM(total - stock) FROM items) FROM orders WHERE status = 'held'",
+	).Scan(&orders, &buyers, &units))
 	requireRecorded(p.t, p.acknowledged, orders, p.unanswered)
-	require.Equal(p.t, orders, p.count("SELECT SUM(total - stock) FROM items"), "units taken, against orders")
-	require.Equal(p.t, orders, p.count("SELECT COUNT(DISTINCT user_id) FROM orders"), "buyers, against orders")
+	require.Equal(p.t, orders, units, "units taken, against orders")
+	require.Equal(p.t, orders, buyers, "buyers, against orders")
 	return perSecond
 }
 

@@ -12,7 +12,7 @@ local function newHash(key)
   return {key = key, values = {}, writes = {}, written = 0}
 end
 
-local orders, buyers, requests = newHash(ORDERS), newHash(BUYERS), newHash(REQUESTS)
+local itemRecords, orders, buyers, requests = newHash(ITEMS), newHash(ORDERS), newHash(BUYERS), newHash(REQUESTS)
 
 local function prefetch(hash, fields)
   if #fields == 0 then return end
@@ -60,7 +60,7 @@ end
 local function getItem(id)
   local item = items[id]
   if item == nil then
-    local record = redis.call('HGET', ITEMS, id)
+    local record = get(itemRecords, id)
     item = false
     if record then
       local initial, total, held, sold, phase, settings = record:match('^(%d+)\t(%-?%d+)\t(%-?%d+)\t(%-?%d+)\t(%a)\t(.*)$')

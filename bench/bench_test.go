@@ -13,6 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const (
+	maxStolenPercent = 5
+	maxAttempts      = 3
+)
+
 var (
 	rounds = flag.Int("rounds", 5, "how often to run each kind of work")
 	page   = flag.String("page", "", "the Markdown page whose tables and chart to replace")
@@ -32,7 +37,7 @@ type notes func(name string, value float64)
 // Each kind of work follows its baseline, so that both meet the machine in the same mood.
 var works = []struct {
 	name string
-	run  func(t testing.TB, note notes, soFar figures)
+	run  work
 }{
 	{"script", baseline("script")},
 	{"wins", wins},
@@ -49,33 +54,53 @@ var works = []struct {
 	{"connections", manyConnections},
 }
 
-func BenchmarkSale(b *testing.B) {
-	measure := func(name string, into figures, run func(testing.TB, notes, figures)) {
-		passed := b.Run(name, func(b *testing.B) {
-			require.Equal(b, 1, b.N, "run with -benchtime 1x")
-			b.ReportMetric(0, "ns/op")
-			syscall.Sync() // What earlier work left unwritten would slow this one's commits.
-			run(b, func(name string, value float64) {
-				into[name] = append(into[name], value)
-				b.ReportMetric(value, name)
-			}, into)
-		})
-		if !passed {
-			b.FailNow()
-		}
-	}
+// work is one kind of run. It may read what earlier ones measured.
+type work func(t testing.TB, note notes, soFar figures)
 
-	measure("warmup", figures{}, warmUp)
+func BenchmarkSale(b *testing.B) {
 	all := figures{}
+	measure(b, "warmup", warmUp, all)
 	for round := range *rounds {
-		for _, work := range works {
-			measure(fmt.Sprintf("%s-%d", work.name, round+1), all, work.run)
+		for _, w := range works {
+			measureUndisturbed(b, fmt.Sprintf("%s-%d", w.name, round+1), w.run, all)
 		}
 	}
-	measure("growth", all, growth)
+	measureUndisturbed(b, "growth", growth, all)
 	if *page != "" {
 		require.NoError(b, publish(*page, all))
 	}
+}
+
+// measureUndisturbed repeats a run from which the host of a virtual machine took processor time, whatever its figures were.
+func measureUndisturbed(b *testing.B, name string, run work, into figures) {
+	found := measure(b, name, run, into)
+	for attempt := 1; attempt < maxAttempts && len(found) > 0 && found.median("stolen-%") > maxStolenPercent; attempt++ {
+		found = measure(b, name, run, into)
+	}
+	for name, values := range found {
+		into[name] = append(into[name], values...)
+	}
+}
+
+// measure finds nothing if -bench leaves the work out.
+func measure(b *testing.B, name string, run work, soFar figures) figures {
+	found := figures{}
+	passed := b.Run(name, func(b *testing.B) {
+		require.Equal(b, 1, b.N, "run with -benchtime 1x")
+		b.ReportMetric(0, "ns/op")
+		note := func(name string, value float64) {
+			found[name] = append(found[name], value)
+			b.ReportMetric(value, name)
+		}
+		syscall.Sync() // What earlier work left unwritten would slow this one's commits.
+		started, stolen := time.Now(), stolenSeconds(b)
+		run(b, note, soFar)
+		note("stolen-%", 100*(stolenSeconds(b)-stolen)/time.Since(started).Seconds())
+	})
+	if !passed {
+		b.FailNow()
+	}
+	return found
 }
 
 // warmUp makes many small writes, since Kafka is slow until the JVM has compiled it.
@@ -85,7 +110,7 @@ func warmUp(t testing.TB, _ notes, _ figures) {
 	p.drain()
 }
 
-func baseline(mode string) func(testing.TB, notes, figures) {
+func baseline(mode string) work {
 	return func(t testing.TB, note notes, _ figures) { note(mode+"/s", baselineWins(t, mode, buyers)) }
 }
 

@@ -22,6 +22,8 @@ const (
 	runTime     = 8 * time.Second
 	// lead lets an open loop's connections be accepted before the first arrival.
 	lead = 500 * time.Millisecond
+	// longestStall is how long an open loop's connections last without an answer.
+	longestStall = 250 * time.Millisecond
 )
 
 // load is one run of wrk.
@@ -38,10 +40,9 @@ var (
 	readers = load{action: "read", items: 1, connections: connections, duration: runTime}
 )
 
-// arriving is an open loop, with connections for a quarter of a second's buyers. A longer stall
-// delays arrivals, but by then holds up over 1% of a run's requests, and so shows in the p99.
+// arriving is an open loop. A stall that uses up its connections holds up over 1% of a run's requests, and so shows in the p99.
 func arriving(perSecond float64) load {
-	return load{action: "buy", items: 1, connections: int(perSecond / 4), duration: runTime, arrivals: perSecond}
+	return load{action: "buy", items: 1, connections: int(perSecond * longestStall.Seconds()), duration: runTime, arrivals: perSecond}
 }
 
 // answers is what crowd.lua prints. Its times are in microseconds.
@@ -72,10 +73,13 @@ func (l load) run(t testing.TB, url string) (a answers) {
 	return a
 }
 
-// requireAllWon checks an open loop's run, whose latencies mean nothing if it fell behind.
+// requireAllWon checks an open loop's run. Only a stall that shows in the p99 excuses falling behind.
 func (l load) requireAllWon(t testing.TB, a answers) {
 	t.Helper()
 	require.Len(t, a.Statuses, 1, "answers other than 201")
+	if a.P99 >= float64(longestStall.Microseconds()) {
+		return
+	}
 	span := time.Duration(a.Micros)*time.Microsecond - lead
 	require.InEpsilon(t, l.arrivals, float64(a.Statuses[http.StatusCreated])/span.Seconds(), 0.1, "the arrival rate was not kept")
 }

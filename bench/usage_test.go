@@ -39,6 +39,15 @@ func (p *product) noteCost(note notes, work string, before map[string]float64, c
 	}
 }
 
+// stolenSeconds is how long the average processor has waited for the host of this virtual machine.
+func stolenSeconds(t testing.TB) float64 {
+	system, err := procfs.NewDefaultFS()
+	require.NoError(t, err, "the benchmark needs Linux")
+	stat, err := system.Stat()
+	require.NoError(t, err)
+	return stat.CPUTotal.Steal / float64(len(stat.CPU))
+}
+
 func (p *product) peakMegabytes() float64 {
 	status, err := process(p.t, p.PID()).NewStatus()
 	require.NoError(p.t, err)

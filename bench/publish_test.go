@@ -94,8 +94,9 @@ func (f figures) chart() ([]byte, error) {
 	options.CategoryAxis.Labels = labels
 	options.ValueFormatter = func(value float64) string { return grouped.Sprintf("%.0f", value) }
 	for i := range options.SeriesList {
-		options.SeriesList[i].Label.Show = new(true)
+		options.SeriesList[i].Label.Show, options.SeriesList[i].Label.ValueFormatter = new(true), options.ValueFormatter
 	}
+	options.ValueAxis = []charts.ValueAxisOption{{LabelCount: 6}} // More labels overlap.
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: 860, Height: 400})
 	if err := painter.BarChart(options); err != nil {
 		return nil, err

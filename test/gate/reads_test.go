@@ -91,7 +91,7 @@ func TestUnknownIDsCauseNoSQL(t *testing.T) {
 	behind := openReal(t)
 	servers := behind.Servers
 	books := tapMySQL(t, &servers)
-	_, front := serveAPI(t, behind, servers)
+	_, front := serveAPI(t, behind, servers, "--rate-user", "0") // One buyer sends all, and a 429 would prove nothing.
 
 	// statements leaves out the one query with which every process follows the consumers, each second.
 	statements := func(t *testing.T, work func()) []string {

@@ -73,13 +73,10 @@ func (l load) run(t testing.TB, url string) (a answers) {
 	return a
 }
 
-// requireAllWon checks an open loop's run. Only a stall that shows in the p99 excuses falling behind.
+// requireAllWon checks an open loop's run, whose latencies mean nothing if it fell behind.
 func (l load) requireAllWon(t testing.TB, a answers) {
 	t.Helper()
 	require.Len(t, a.Statuses, 1, "answers other than 201")
-	if a.P99 >= float64(longestStall.Microseconds()) {
-		return
-	}
 	span := time.Duration(a.Micros)*time.Microsecond - lead
 	require.InEpsilon(t, l.arrivals, float64(a.Statuses[http.StatusCreated])/span.Seconds(), 0.1, "the arrival rate was not kept")
 }

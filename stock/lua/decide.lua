@@ -26,7 +26,7 @@ local info = redis.pcall('INFO', 'replication')
 local server = type(info) == 'string' and info:match('master_replid:(%x+)', info:find('master_replid:', 1, true)) or knownServer
 if server ~= knownServer then events[1] = '-\ts\t\t' .. nonce .. '\t' end
 
-local batch, size, buyerFields, purchases, itemIDs, lastItem = {}, 0, {}, 0, {}, nil
+local batch, size, buyerFields, purchases, itemIDs = {}, 0, {}, 0, {}
 for kind, actor, subject, user, n, key, rest in operations:gmatch('(%a+)\t(.)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\n]*)\n') do
   batch[size + 1], batch[size + 2], batch[size + 3], batch[size + 4] = rules[kind], actor, subject, user
   batch[size + 5], batch[size + 6], batch[size + 7] = n, key, rest
@@ -34,7 +34,7 @@ for kind, actor, subject, user, n, key, rest in operations:gmatch('(%a+)\t(.)\t(
   if kind == 'buy' then
     purchases = purchases + 1
     buyerFields[purchases] = subject .. '\t' .. user
-    if subject ~= lastItem then itemIDs[#itemIDs + 1], lastItem = subject, subject end
+    if subject ~= itemIDs[#itemIDs] then itemIDs[#itemIDs + 1] = subject end
   end
 end
 prefetch(itemRecords, itemIDs)

@@ -4,7 +4,6 @@ package gate
 import (
 	"encoding/json"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -16,14 +15,6 @@ import (
 	"flashsale/internal/wire"
 	"flashsale/test/shop"
 )
-
-// size is large under FLASHSALE_TEST_LARGE.
-func size(small, large int) int {
-	if os.Getenv("FLASHSALE_TEST_LARGE") != "" {
-		return large
-	}
-	return small
-}
 
 var (
 	nobody  = shop.As("")

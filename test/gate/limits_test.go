@@ -206,7 +206,7 @@ func TestMemoryDoesNotGrowWithUsersOrAddresses(t *testing.T) {
 	}
 	visit(-1)
 
-	users, before := size(20_000, 10_000_000), heapBytes()
+	users, before := testenv.Size(20_000, 10_000_000), heapBytes()
 	assert.Equal(t, map[string]int{`429"item" 401`: users}, shop.Tally(users, 2, visit), "nobody is refused for another's requests")
 	grown := heapBytes() - before
 	t.Logf("after %d users and as many addresses, the heap has grown by %d KiB", users, grown>>10)

@@ -32,7 +32,7 @@ func confirm(order string) shop.Request {
 
 func TestFiveTimesTheCapacity(t *testing.T) {
 	t.Parallel()
-	capacity := size(20, 1000)
+	capacity := testenv.Size(20, 1000)
 	behind := openReal(t)
 	process, front := serveAPI(t, behind, behind.Servers, "--max-in-flight", strconv.Itoa(capacity))
 	behind.Put(t, "phone", 1e9, wire.Settings{})
@@ -85,7 +85,7 @@ func TestFiveTimesTheCapacity(t *testing.T) {
 				orders = append(orders, behind.Buy(t, "ticket", strconv.Itoa(round*confirms+i)).ID)
 			}
 			var paying sync.WaitGroup
-			requests := size(800, 100_000)
+			requests := testenv.Size(800, 100_000)
 			shop.Tally(requests, 5*capacity, func(i int) string {
 				if step := requests / (confirms + 1); i%step == 0 && i > 0 && i/step <= confirms {
 					paying.Go(func() { timed("confirm", confirm(orders[i/step-1])) })

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"flashsale/internal/sale"
+	"flashsale/internal/testenv"
 	"flashsale/internal/wire"
 	"flashsale/test/shop"
 )
@@ -33,7 +34,7 @@ func TestTheReadPath(t *testing.T) {
 	})
 
 	t.Run("a crowd of readers causes a few Redis calls a second", func(t *testing.T) {
-		reads, started := size(4000, 1_000_000), time.Now()
+		reads, started := testenv.Size(4000, 1_000_000), time.Now()
 		calls := redis.during(func() {
 			assert.Equal(t, map[string]int{"200": reads}, shop.Tally(reads, 32, func(int) string { return verdict(front.SendOnce(request)) }))
 		})
@@ -116,7 +117,7 @@ func TestUnknownIDsCauseNoSQL(t *testing.T) {
 	itemRoutes, orderRoutes := routesWith(":item"), routesWith(":order")
 	unknownItem := func(i int) string { return "unknown-" + strconv.Itoa(i) }
 	unknownOrder := func(i int) string { return sale.NewOrderID(int64(i+1), i/len(orderRoutes)%shop.Lanes).String() }
-	many, few := size(1500, 1_000_000), size(400, 100_000)
+	many, few := testenv.Size(1500, 1_000_000), testenv.Size(400, 100_000)
 
 	t.Run("items", func(t *testing.T) {
 		assert.Equal(t, map[string]int{"item_not_found": many}, flood(t, many, itemRoutes, unknownItem))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/go-redsync/redsync/v4"
@@ -35,10 +36,21 @@ type Loader struct {
 	lane   *lane
 	token  string
 
-	chunk, records int64
-	fields         map[string][]string
-	members        map[string][]redis.Z
-	anyClosed      bool
+	filling   *chunk
+	anyClosed bool
+	// writing is the chunk before, which Redis takes while the books are read for the next.
+	writing sync.WaitGroup
+}
+
+// chunk is the records of one transaction, by key.
+type chunk struct {
+	number, records int64
+	fields          map[string][]string
+	members         map[string][]redis.Z
+}
+
+func newChunk(number int64) *chunk {
+	return &chunk{number: number, fields: map[string][]string{}, members: map[string][]redis.Z{}}
 }
 
 // Rebuild takes the lane's lock, empties the lane, and calls load, which ends with Loader.Open.
@@ -59,9 +71,9 @@ func (s *Store) Rebuild(ctx context.Context, number int, load func(context.Conte
 		renew(ctx, mutex, cancel)
 		unlock(ctx, mutex)
 	}()
-	defer func() { cancel(nil); <-renewed }()
+	loader := &Loader{ctx: ctx, cancel: cancel, lane: l, token: rand.Text(), filling: newChunk(0)}
+	defer func() { cancel(nil); loader.writing.Wait(); <-renewed }()
 
-	loader := &Loader{ctx: ctx, cancel: cancel, lane: l, token: rand.Text(), fields: map[string][]string{}, members: map[string][]redis.Z{}}
 	loader.Image = Image{keys: &l.keys, put: loader.put, schedule: loader.schedule}
 	err := loader.begin()
 	if err == nil {
@@ -124,29 +136,33 @@ func (ld *Loader) Item(item sale.Item) {
 }
 
 func (ld *Loader) put(key, field, value string) {
-	ld.fields[key] = append(ld.fields[key], field, value)
+	ld.filling.fields[key] = append(ld.filling.fields[key], field, value)
 	ld.added()
 }
 
 func (ld *Loader) schedule(key, member string, score float64) {
-	ld.members[key] = append(ld.members[key], redis.Z{Score: score, Member: member})
+	ld.filling.members[key] = append(ld.filling.members[key], redis.Z{Score: score, Member: member})
 	ld.added()
 }
 
 func (ld *Loader) added() {
-	if ld.records++; ld.records%chunkRecords == 0 {
-		if err := ld.flush(func(redis.Pipeliner, laneState) {}); err != nil {
+	full := ld.filling
+	if full.records++; full.records < chunkRecords {
+		return
+	}
+	ld.filling = newChunk(full.number + 1)
+	ld.writing.Wait()
+	ld.writing.Go(func() {
+		if err := ld.write(full, func(redis.Pipeliner, laneState) {}); err != nil {
 			ld.cancel(err)
 		}
-	}
+	})
 }
 
-func (ld *Loader) flush(also func(redis.Pipeliner, laneState)) error {
+func (ld *Loader) write(c *chunk, also func(redis.Pipeliner, laneState)) error {
 	l, ctx := ld.lane, ld.ctx
-	defer clear(ld.fields)
-	defer clear(ld.members)
 	if ctx.Err() != nil {
-		return context.Cause(ctx) // A chunk that failed left its number free, and no later one may take it.
+		return context.Cause(ctx)
 	}
 	return l.store.client.Watch(ctx, func(tx *redis.Tx) error {
 		pipe := tx.Pipeline()
@@ -155,23 +171,20 @@ func (ld *Loader) flush(also func(redis.Pipeliner, laneState)) error {
 			return err
 		}
 		state := readState()
-		if !state.complete || state.meta["token"] != ld.token || integer(state.meta["chunk"]) != ld.chunk {
+		if !state.complete || state.meta["token"] != ld.token || integer(state.meta["chunk"]) != c.number {
 			return errSuperseded
 		}
 		pipe = tx.TxPipeline()
-		for key, fields := range ld.fields {
+		for key, fields := range c.fields {
 			pipe.HSet(ctx, key, fields)
 		}
-		for key, members := range ld.members {
+		for key, members := range c.members {
 			pipe.ZAdd(ctx, key, members...)
 		}
-		pipe.HSet(ctx, l.keys.meta, "chunk", ld.chunk+1)
+		pipe.HSet(ctx, l.keys.meta, "chunk", c.number+1)
 		also(pipe, state)
-		if _, err := pipe.Exec(ctx); err != nil {
-			return err
-		}
-		ld.chunk++
-		return nil
+		_, err := pipe.Exec(ctx)
+		return err
 	}, l.keys.guarded()...)
 }
 
@@ -184,7 +197,8 @@ func (ld *Loader) Open(at chain.Position) error {
 	if ld.anyClosed {
 		purged = at.Seq
 	}
-	return ld.flush(func(pipe redis.Pipeliner, state laneState) {
+	ld.writing.Wait()
+	return ld.write(ld.filling, func(pipe redis.Pipeliner, state laneState) {
 		first := at.Next(sale.JoinEvents(state.now, []string{noOp(nonce())}))
 		pipe.RPush(ctx, l.keys.outbox, first.String())
 		pipe.HSet(ctx, l.keys.mark, "offset", at.Offset, "seq", at.Seq, "hash", at.Hash, "trimmed", 0)

@@ -28,14 +28,45 @@ func TestLoaderThatLostItsLockCannotOpenTheLane(t *testing.T) {
 	assert.Equal(t, sale.Counts{Total: 5, Sold: 5}, next.counts("hat"))
 }
 
+func addAdjustments(loader *Loader, count int) {
+	for n := range count {
+		loader.Adjustment("hat", strconv.Itoa(n), "request")
+	}
+}
+
+func TestLaneOpensWithEveryChunk(t *testing.T) {
+	t.Parallel()
+	for _, count := range []int{chunkRecords - 1, chunkRecords, 5*chunkRecords + 1} {
+		r := newRig(t, newPlace(t), Lua)
+		require.NoError(t, r.Rebuild(t.Context(), 0, func(_ context.Context, loader *Loader) error {
+			addAdjustments(loader, count)
+			return loader.Open(genesis)
+		}))
+		const emptyMember = 1
+		assert.EqualValues(t, count+emptyMember, r.direct.HLen(t.Context(), r.lanes[0].keys.requests).Val())
+	}
+}
+
+// Redis runs the rest of a transaction after a command fails, so the chunk's number does advance.
+func TestChunkThatPartlyFailedKeepsTheLaneClosed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, newPlace(t), Lua)
+	err := r.Rebuild(t.Context(), 0, func(_ context.Context, loader *Loader) error {
+		require.NoError(t, r.direct.Set(t.Context(), r.lanes[0].keys.requests, "not a hash", 0).Err())
+		addAdjustments(loader, chunkRecords)
+		return loader.Open(genesis)
+	})
+	assert.ErrorContains(t, err, "WRONGTYPE")
+	assert.ErrorIs(t, r.batch(readItem("hat"))[0].err, ErrClosed)
+}
+
 func TestLaneThatLostAChunkCannotOpen(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, newPlace(t), Lua)
 	err := r.Rebuild(t.Context(), 0, func(_ context.Context, loader *Loader) error {
 		replica := r.dump()
-		for n := range chunkRecords {
-			loader.Adjustment("hat", strconv.Itoa(n), "request")
-		}
+		addAdjustments(loader, chunkRecords)
+		loader.writing.Wait()
 		r.restore(replica) // It has the token, but not the chunk.
 		return loader.Open(genesis)
 	})

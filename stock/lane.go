@@ -3,7 +3,6 @@ package stock
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,11 +11,8 @@ import (
 const (
 	// maxBatchWeight keeps a batch to a few milliseconds of Redis, and its entry under chain.MaxMessageBytes.
 	maxBatchWeight = 512
-	// ampleWeight is where a bigger batch saves little more.
-	ampleWeight  = 128
-	maxGather    = 5 * time.Millisecond
-	maxQueued    = 64
-	maxQueueTime = 2 * time.Second
+	maxQueued      = 64
+	maxQueueTime   = 2 * time.Second
 )
 
 // lane is one lane's queue in this process. One call is in flight at a time, and takes whatever has queued.
@@ -58,6 +54,8 @@ type batch struct {
 	decided chan struct{} // closed once decision or err is set
 	decision
 	err error
+	// rest is how long the lane should leave Redis to the others afterwards.
+	rest time.Duration
 
 	settled chan struct{} // closed once logged is final
 	logged  bool
@@ -153,22 +151,6 @@ func (l *lane) serve(ctx context.Context) {
 	}
 }
 
-// gather lets a small batch grow while the last one is on its way to the log. It could not have
-// followed sooner, since a lane has one message in flight.
-func (l *lane) gather(last *batch) {
-	l.mu.Lock()
-	ample := len(l.queue) > 0 && l.queue[0].weight >= ampleWeight
-	l.mu.Unlock()
-	if ample {
-		return
-	}
-	select {
-	case <-last.settled:
-	case <-time.After(maxGather):
-	}
-	runtime.Gosched() // Requests that have arrived, and only lack a processor, get to join.
-}
-
 func (l *lane) handle(ctx context.Context, b *batch) {
 	if l.store.OnBatch != nil {
 		l.store.OnBatch(len(b.ops))
@@ -176,7 +158,7 @@ func (l *lane) handle(ctx context.Context, b *batch) {
 	if time.Since(b.queuedAt) > maxQueueTime {
 		b.err = ErrBusy
 	} else {
-		b.decision, b.err = l.decide(ctx, b.ops)
+		b.rest = l.store.contention.restAfter(func() { b.decision, b.err = l.decide(ctx, b.ops) })
 		l.mu.Lock()
 		l.outage = nil
 		if unanswered(b.err) {

@@ -54,11 +54,12 @@ type Config struct {
 // Store is safe for concurrent use. Run must be running while it is used.
 type Store struct {
 	Config
-	client  redis.UniversalClient
-	process string
-	lanes   []*lane
-	locks   *redsync.Redsync
-	scripts *merge.Queue[*redis.Client, *scriptCall]
+	client     redis.UniversalClient
+	process    string
+	lanes      []*lane
+	locks      *redsync.Redsync
+	scripts    *merge.Queue[*redis.Client, *scriptCall]
+	contention contention
 	// retryScriptsAt is set, in Unix nanoseconds, while Auto is on the lock path.
 	retryScriptsAt atomic.Int64
 	// alone spares the announcements that no other process would hear.

@@ -128,7 +128,14 @@ func (s *Service) Repair(ctx context.Context) (wire.Audit, error) {
 
 // auditPeriodically runs in one consumer. It leaves out the single records, which would read every live order each time.
 func (s *Service) auditPeriodically(ctx context.Context) {
-	for pause(ctx, s.config.AuditInterval) {
+	// Not on the clock's beat, which could come just after the start.
+	due := time.Tick(s.config.AuditInterval)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-due:
+		}
 		if !s.peers.consumes(0) {
 			continue
 		}

@@ -128,13 +128,11 @@ func (s *Service) Repair(ctx context.Context) (wire.Audit, error) {
 
 // auditPeriodically runs in one consumer. It leaves out the single records, which would read every live order each time.
 func (s *Service) auditPeriodically(ctx context.Context) {
-	// Not on the clock's beat, which could come just after the start.
-	due := time.Tick(s.config.AuditInterval)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-due:
+		case <-time.After(s.config.AuditInterval): // Not pause, whose beat could come just after the start.
 		}
 		if !s.peers.consumes(0) {
 			continue

@@ -20,5 +20,10 @@ func TestLaneRestsOnlyAfterASlowCallThatMetAnother(t *testing.T) {
 			assert.Equal(t, maxRest, c.restAfter(lasting(time.Second)), "bounded")
 		})
 		assert.Zero(t, c.restAfter(lasting(time.Second)), "alone again")
+
+		second := make(chan time.Duration)
+		time.AfterFunc(time.Millisecond, func() { second <- c.restAfter(lasting(4 * time.Millisecond)) })
+		assert.Equal(t, 3*time.Millisecond, c.restAfter(lasting(3*time.Millisecond)), "joined before its end")
+		assert.Equal(t, 4*time.Millisecond, <-second, "left alone before its end")
 	})
 }

@@ -162,7 +162,7 @@ func (ld *Loader) added() {
 func (ld *Loader) write(c *chunk, also func(redis.Pipeliner, laneState)) error {
 	l, ctx := ld.lane, ld.ctx
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		return context.Cause(ctx) // A chunk that failed in part has still advanced the number.
 	}
 	return l.store.client.Watch(ctx, func(tx *redis.Tx) error {
 		pipe := tx.Pipeline()
